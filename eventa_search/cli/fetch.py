@@ -27,8 +27,8 @@ def fetch(folder: Path, recipes: tuple[str, ...], settings: dict[str, Any]) -> N
 
     Set EVENTA_MODELS to the folder, or to a copy of it, to use it.
     """
-    from eventa_search.models.fetching import fetch_model
-    from eventa_search.models.needs import recipe_models
+    from eventa_search.models.hub.fetching import fetch_model
+    from eventa_search.models.hub.recipe_models import recipe_models
     from eventa_search.recipes.loading import load_recipe, overridden
 
     chosen = [overridden(load_recipe(name), settings) for name in recipes]

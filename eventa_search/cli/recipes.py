@@ -13,7 +13,7 @@ def recipes(name: str | None) -> None:
     """List the recipes, or print one as TOML: its models, its departures and all its settings."""
     import tomlkit
 
-    from eventa_search.models.needs import recipe_models
+    from eventa_search.models.hub.recipe_models import recipe_models
     from eventa_search.recipes.loading import load_recipe, recipe_names
 
     if name is None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from eventa_search.errors import InputError
-from eventa_search.models.runtime import first_sentence
+from eventa_search.models.hub.loading import first_sentence
 
 _SECONDS_TO_CONNECT = 5
 # Each worker holds its own models, so on a large machine a worker takes several CPUs.

@@ -8,7 +8,8 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from eventa_search.arrays import Floats
-from eventa_search.models.runtime import Batcher, Runtime, loading
+from eventa_search.models.hub.loading import loading
+from eventa_search.models.runtime import Batcher, Runtime
 from eventa_search.recipes.stages import AttentionStage
 from eventa_search.text.chunks import word_spans
 

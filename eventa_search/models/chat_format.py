@@ -13,7 +13,7 @@ from transformers import (
 )
 
 from eventa_search.models.chat import Question
-from eventa_search.models.sources import ModelSource
+from eventa_search.models.hub.sources import ModelSource
 
 _LONGEST_PHOTO_SIDE = 1024
 

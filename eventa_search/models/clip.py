@@ -9,8 +9,8 @@ import torch
 from PIL import Image
 
 from eventa_search.arrays import Floats, unit_length
+from eventa_search.models.hub.sources import TRANSFORMERS_PREFIX
 from eventa_search.models.runtime import Batcher, Runtime
-from eventa_search.models.sources import TRANSFORMERS_PREFIX
 from eventa_search.recipes.stages import ClipStage
 from eventa_search.text.windows import fitting_windows
 

@@ -8,7 +8,8 @@ import sentence_transformers
 import torch
 
 from eventa_search.arrays import Floats
-from eventa_search.models.runtime import Runtime, loading
+from eventa_search.models.hub.loading import loading
+from eventa_search.models.runtime import Runtime
 
 
 class CrossEncoder:

@@ -6,7 +6,8 @@ import torch
 from PIL import Image
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
-from eventa_search.models.runtime import Runtime, loading
+from eventa_search.models.hub.loading import loading
+from eventa_search.models.runtime import Runtime
 
 _PROMPT = "Describe this image."
 _MOST_CAPTION_TOKENS = 256

@@ -8,7 +8,8 @@ import torch
 from eventa_search.errors import ModelError
 from eventa_search.models.chat import Question
 from eventa_search.models.chat_format import ChatFormat
-from eventa_search.models.runtime import Runtime, loading
+from eventa_search.models.hub.loading import loading
+from eventa_search.models.runtime import Runtime
 
 # Small models loop without it; much more, and they avoid the source's names.
 _REPETITION_PENALTY = 1.05

@@ -14,7 +14,8 @@ from eventa_search.errors import InputError, ModelError
 from eventa_search.imaging.decode import open_photo
 from eventa_search.models.chat import Question
 from eventa_search.models.chat_format import ChatFormat
-from eventa_search.models.runtime import Runtime, loading, quietly
+from eventa_search.models.hub.loading import loading, quietly
+from eventa_search.models.runtime import Runtime
 
 # transformers leaves tokens with this label out of the loss.
 _IGNORED = -100

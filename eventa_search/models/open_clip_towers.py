@@ -6,9 +6,10 @@ import torch
 from PIL import Image
 
 from eventa_search.arrays import Floats
-from eventa_search.models.clip_files import is_fetched
-from eventa_search.models.runtime import Runtime, quietly
-from eventa_search.models.sources import not_fetched, offline_folder
+from eventa_search.models.hub.clip_files import is_fetched
+from eventa_search.models.hub.loading import quietly
+from eventa_search.models.hub.sources import not_fetched, offline_folder
+from eventa_search.models.runtime import Runtime
 from eventa_search.recipes.stages import ClipStage
 
 

@@ -1,4 +1,4 @@
-"""Where a model runs, in what precision, and what its failure to load is called.
+"""Where a model runs, and in what precision.
 
 Importing this module does not import torch, which a model in int8 never needs.
 """
@@ -13,8 +13,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from eventa_search.errors import EventaError, InputError, ModelError
-from eventa_search.models.sources import ModelSource, find_source, hub_replaced, remote_code_advice
+from eventa_search.errors import InputError, ModelError
+from eventa_search.models.hub.loading import first_sentence
 
 if TYPE_CHECKING:
     import torch
@@ -140,46 +140,6 @@ def cpu_threads() -> int:
     if asked.isdecimal() and int(asked):
         return int(asked)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@contextmanager
-def loading(name: str, revision: str | None = None) -> Iterator[ModelSource]:
-    """Load a model quietly, and report any failure as a `ModelError` that names it.
-
-    Every loader passes on the source that this yields, as in
-    `AutoModel.from_pretrained(source.path, **source.options)`. That is how it comes to use
-    EVENTA_MODELS and EVENTA_TRUST_REMOTE_CODE.
-    """
-    source = find_source(name, revision)
-    with quietly(name, revision):
-        yield source
-
-
-@contextmanager
-def quietly(name: str, revision: str | None = None) -> Iterator[None]:
-    """As `loading`, for a library that finds its own files."""
-    from transformers.utils import logging as transformers_logging
-
-    transformers_logging.disable_progress_bar()
-    # The libraries log the failure that they then raise, and open_clip logs to the root logger.
-    previous = logging.root.manager.disable
-    logging.disable(logging.ERROR)
-    try:
-        with hub_replaced():
-            yield
-    except EventaError:
-        raise
-    except Exception as error:
-        needs_leave = "trust_remote_code" in str(error)
-        cause = remote_code_advice(name, revision) if needs_leave else first_sentence(error)
-        raise ModelError(f"model {name} cannot be loaded: {cause}") from error
-    finally:
-        logging.disable(previous)
-
-
-def first_sentence(error: Exception) -> str:
-    line = (str(error).strip() or type(error).__name__).splitlines()[0]
-    return line.partition(". ")[0].rstrip(".") + "."
 
 
 def _has_gpu_driver() -> bool:

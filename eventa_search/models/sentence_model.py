@@ -8,7 +8,8 @@ import torch
 from sentence_transformers import SentenceTransformer
 
 from eventa_search.arrays import Floats
-from eventa_search.models.runtime import Batcher, Runtime, loading
+from eventa_search.models.hub.loading import loading
+from eventa_search.models.runtime import Batcher, Runtime
 
 
 class SentenceModel:

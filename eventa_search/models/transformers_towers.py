@@ -5,7 +5,8 @@ from PIL import Image
 from transformers import AutoImageProcessor, AutoModel, AutoTokenizer
 
 from eventa_search.arrays import Floats
-from eventa_search.models.runtime import Runtime, loading
+from eventa_search.models.hub.loading import loading
+from eventa_search.models.runtime import Runtime
 
 
 class TransformersTowers:

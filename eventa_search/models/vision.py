@@ -10,7 +10,8 @@ from PIL import Image
 from transformers import AutoImageProcessor, AutoModel
 
 from eventa_search.arrays import Floats
-from eventa_search.models.runtime import Batcher, Runtime, loading
+from eventa_search.models.hub.loading import loading
+from eventa_search.models.runtime import Batcher, Runtime
 from eventa_search.recipes.stages import VisionStage
 
 Pixels = NDArray[np.uint8]

@@ -8,7 +8,8 @@ import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from eventa_search.arrays import Floats
-from eventa_search.models.runtime import Batcher, Runtime, loading
+from eventa_search.models.hub.loading import loading
+from eventa_search.models.runtime import Batcher, Runtime
 
 # Qwen3-Reranker was trained on this prompt. Its turns are ChatML, which many chat models read.
 _CHAT_OPENING = (

@@ -7,8 +7,8 @@ import pytest
 from huggingface_hub import constants
 
 from eventa_search import EventaError, IndexWriter, Searcher
-from eventa_search.models.fetching import wanted_files
-from eventa_search.models.needs import recipe_models
+from eventa_search.models.hub.fetching import wanted_files
+from eventa_search.models.hub.recipe_models import recipe_models
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.loading import load_recipe, overridden
 from eventa_search.recipes.stages import AttentionStage, ClipStage, TextStage, VisionStage

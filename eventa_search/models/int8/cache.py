@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from platformdirs import user_cache_path
 
-from eventa_search.models.sources import find_source, folder_on_disk
+from eventa_search.models.hub.sources import find_source, folder_on_disk
 
 ModelT = TypeVar("ModelT")
 

@@ -15,12 +15,13 @@ from tokenizers import Tokenizer
 from transformers import AttentionInterface
 
 from eventa_search.arrays import Floats, unit_length
+from eventa_search.models.hub.loading import first_sentence
 from eventa_search.models.int8 import samples
 from eventa_search.models.int8.cache import GRAPH, REFUSAL, TOKENIZER
 from eventa_search.models.int8.quantise import quantise
 from eventa_search.models.int8.session import Inputs, Session
 from eventa_search.models.int8.text import Int8TextModel, tokenise
-from eventa_search.models.runtime import Runtime, first_sentence
+from eventa_search.models.runtime import Runtime
 from eventa_search.models.sentence_model import SentenceModel
 
 # The first to have attention as one operator.

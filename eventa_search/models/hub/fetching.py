@@ -11,9 +11,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from eventa_search.errors import ModelError
-from eventa_search.models.needs import ModelNeed
-from eventa_search.models.runtime import first_sentence
-from eventa_search.models.sources import hub_settings, repository_names
+from eventa_search.models.hub.loading import first_sentence
+from eventa_search.models.hub.recipe_models import NamedModel
+from eventa_search.models.hub.sources import hub_settings, repository_names
 
 # Other frameworks' copies of the weights, and pictures for the model's page.
 _NEVER_READ = (
@@ -25,7 +25,7 @@ _PICKLES = (".bin", ".pt", ".pth", ".ckpt")
 _WEIGHTS = (".safetensors", *_PICKLES)
 
 
-def fetch_model(need: ModelNeed, folder: Path) -> bool:
+def fetch_model(need: NamedModel, folder: Path) -> bool:
     """Fetch a model and the repositories that it refers to. False if it is the user's own files."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -61,7 +61,7 @@ class _Fetcher:
         self._seen: set[tuple[str, bool]] = set()
 
     def open_clip(self, model: str, tag: str | None) -> bool:
-        from eventa_search.models.clip_files import text_repositories, weights_repository
+        from eventa_search.models.hub.clip_files import text_repositories, weights_repository
 
         if repository := weights_repository(model, tag):
             self._download(repository, None, weights=True, only_open_clip=True)

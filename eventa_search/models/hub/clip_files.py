@@ -8,7 +8,7 @@ from typing import Any
 import open_clip
 
 from eventa_search.errors import ModelError
-from eventa_search.models.sources import folder_on_disk
+from eventa_search.models.hub.sources import folder_on_disk
 
 _HUB, _FOLDER = "hf-hub:", "local-dir:"
 _CONFIG = "open_clip_config.json"

@@ -7,7 +7,7 @@ used, so a new setting is never missed, unless `_is_used` knows that its step is
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from eventa_search.models.sources import TRANSFORMERS_PREFIX
+from eventa_search.models.hub.sources import TRANSFORMERS_PREFIX
 from eventa_search.recipes.base import Settings
 from eventa_search.recipes.caption import SMALL_VISION_MODEL, CaptionSettings
 from eventa_search.recipes.recipe import Recipe
@@ -16,7 +16,7 @@ from eventa_search.recipes.stages import ClipStage, EncoderStage
 
 
 @dataclass(frozen=True)
-class ModelNeed:
+class NamedModel:
     """`pretrained` is open_clip's name for the weights. `used_by` lists settings."""
 
     name: str
@@ -30,9 +30,9 @@ class ModelNeed:
         return f"{self.name}{revision}" + (f" ({self.pretrained})" if self.pretrained else "")
 
 
-def recipe_models(recipe: Recipe) -> list[ModelNeed]:
+def recipe_models(recipe: Recipe) -> list[NamedModel]:
     """Each model once, in the recipe's order. Users' own steps load their own, and are left out."""
-    users: dict[ModelNeed, dict[str, None]] = {}
+    users: dict[NamedModel, dict[str, None]] = {}
     for version in (recipe, *recipe.with_variants().values()):
         for path, need in _named(version, ""):
             if _is_used(version, path):
@@ -40,7 +40,7 @@ def recipe_models(recipe: Recipe) -> list[ModelNeed]:
     return [replace(need, used_by=tuple(paths)) for need, paths in users.items()]
 
 
-def _named(section: object, prefix: str) -> Iterator[tuple[str, ModelNeed]]:
+def _named(section: object, prefix: str) -> Iterator[tuple[str, NamedModel]]:
     if _is_own(section) or not isinstance(section, Settings | dict):
         return
     values = dict(section)
@@ -53,16 +53,16 @@ def _named(section: object, prefix: str) -> Iterator[tuple[str, ModelNeed]]:
             is_clip = isinstance(section, ClipStage)
             yield (
                 prefix + key,
-                _clip(value, values["pretrained"]) if is_clip else ModelNeed(value, revision),
+                _clip(value, values["pretrained"]) if is_clip else NamedModel(value, revision),
             )
         else:
             yield from _named(value, f"{prefix}{key}.")
 
 
-def _clip(model: str, pretrained: str | None) -> ModelNeed:
+def _clip(model: str, pretrained: str | None) -> NamedModel:
     if model.startswith(TRANSFORMERS_PREFIX):
-        return ModelNeed(model.removeprefix(TRANSFORMERS_PREFIX))
-    return ModelNeed(model, pretrained=None if ":" in model else pretrained, is_open_clip=True)
+        return NamedModel(model.removeprefix(TRANSFORMERS_PREFIX))
+    return NamedModel(model, pretrained=None if ":" in model else pretrained, is_open_clip=True)
 
 
 def _is_own(section: object) -> bool:

@@ -1,0 +1,1 @@
+"""Where pretrained models come from: the hub, its cache, or a folder that `fetch` filled."""
