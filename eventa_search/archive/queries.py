@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from eventa_search.archive.column_names import plain_name
 from eventa_search.archive.files import PathLike, check_size, format_suffix
+from eventa_search.archive.formats.column_names import plain_name
+from eventa_search.archive.formats.records import read_records
+from eventa_search.archive.formats.tables import Row, Table, read_table
 from eventa_search.archive.photos import PhotoFolder
-from eventa_search.archive.records import read_records
-from eventa_search.archive.tables import Row, Table, read_table
 from eventa_search.errors import InputError
 from eventa_search.values import Photo
 

@@ -93,8 +93,8 @@ def _check_many(
     as_json: bool,
     opening: dict[str, Any],
 ) -> None:
+    from eventa_search.archive.formats.tables import table_text, write_table
     from eventa_search.archive.photo_batches import read_photo_batch
-    from eventa_search.archive.tables import table_text, write_table
     from eventa_search.evaluation.source_report import check_batch
 
     if output:

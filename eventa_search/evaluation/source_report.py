@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from PIL import Image
 
-from eventa_search.archive.column_names import plain_name
 from eventa_search.archive.date_spellings import as_iso
+from eventa_search.archive.formats.column_names import plain_name
 from eventa_search.archive.photo_batches import BatchRow, PhotoBatch
 from eventa_search.dates import time_span
 from eventa_search.errors import InputError

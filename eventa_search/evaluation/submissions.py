@@ -7,11 +7,11 @@ import zlib
 from pathlib import Path, PurePosixPath
 from typing import cast
 
-from eventa_search.archive.column_names import plain_name
 from eventa_search.archive.files import decoded, opened
+from eventa_search.archive.formats.column_names import plain_name
+from eventa_search.archive.formats.tables import Row, Table, parse_table
 from eventa_search.archive.limits import check_table_size, check_unpacked_size
 from eventa_search.archive.queries import QUERY_COLUMNS
-from eventa_search.archive.tables import Row, Table, parse_table
 from eventa_search.errors import InputError
 from eventa_search.evaluation.answers import EMPTY_RANK, Answer, Run
 from eventa_search.evaluation.tasks import SUBMISSION_DEPTH, Unit

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 import numpy as np
 
-from eventa_search.archive.tables import Row
+from eventa_search.archive.formats.tables import Row
 from eventa_search.errors import InputError
 from eventa_search.evaluation.answers import Answer, Run
 

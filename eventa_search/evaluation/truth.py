@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from eventa_search.archive.files import PathLike, format_suffix, read_text
+from eventa_search.archive.formats.tables import Table, parse_table
 from eventa_search.archive.queries import (
     ARTICLE_COLUMNS,
     IMAGE_COLUMNS,
     QUERY_COLUMNS,
     optional_photos,
 )
-from eventa_search.archive.tables import Table, parse_table
 from eventa_search.errors import InputError
 from eventa_search.evaluation import trec
 from eventa_search.evaluation.tasks import Unit

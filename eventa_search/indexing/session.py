@@ -6,7 +6,7 @@ import uuid
 from contextlib import closing, suppress
 from pathlib import Path
 
-from eventa_search.archive.tables import write_table
+from eventa_search.archive.formats.tables import write_table
 from eventa_search.errors import StorageError
 from eventa_search.index.catalogue import Catalogue
 from eventa_search.index.draft import Draft

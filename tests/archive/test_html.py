@@ -3,7 +3,7 @@ import json
 import pytest
 
 from eventa_search.archive.articles import read_articles
-from eventa_search.archive.html_text import read_html
+from eventa_search.archive.articles.html_text import read_html
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from eventa_search.archive.tables import read_table, write_table
+from eventa_search.archive.formats.tables import read_table, write_table
 from eventa_search.errors import InputError
 
 KNOWN = ("query_id", "text")

@@ -5,15 +5,15 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from eventa_search.archive import cells
-from eventa_search.archive.article_photos import listed_photos, with_pictures
+from eventa_search.archive.articles import cells
+from eventa_search.archive.articles.article_photos import listed_photos, with_pictures
+from eventa_search.archive.articles.fields import Fields, Sorted
+from eventa_search.archive.articles.html_text import Page, read_html
 from eventa_search.archive.date_spellings import checked_date_order
-from eventa_search.archive.fields import Fields, Sorted
 from eventa_search.archive.files import PathLike
-from eventa_search.archive.html_text import Page, read_html
-from eventa_search.archive.record import Record, is_blank
-from eventa_search.archive.records import read_records
-from eventa_search.archive.tables import warn_if_reformatted
+from eventa_search.archive.formats.record import Record, is_blank
+from eventa_search.archive.formats.records import read_records
+from eventa_search.archive.formats.tables import warn_if_reformatted
 from eventa_search.errors import InputError
 from eventa_search.values import Article
 

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from eventa_search.archive.delimited import Delimited
 from eventa_search.archive.files import check_size, format_suffix, opened, text_lines
-from eventa_search.archive.json_records import read_json_records
-from eventa_search.archive.parquet_records import PARQUET_MARK, read_parquet_records
-from eventa_search.archive.record import Record
+from eventa_search.archive.formats.delimited import Delimited
+from eventa_search.archive.formats.json_records import read_json_records
+from eventa_search.archive.formats.parquet_records import PARQUET_MARK, read_parquet_records
+from eventa_search.archive.formats.record import Record
 from eventa_search.errors import InputError
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from eventa_search.archive.column_names import match_key
+from eventa_search.archive.formats.column_names import match_key
 from eventa_search.archive.limits import check_record_size
 from eventa_search.errors import InputError
 

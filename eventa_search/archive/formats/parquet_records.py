@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import IO, Any
 
 from eventa_search.archive.files import opened
+from eventa_search.archive.formats.record import Record, is_blank
 from eventa_search.archive.limits import (
     MOST_RECORD_BYTES,
     check_record_size,
     check_unpacked_size,
     too_deep,
 )
-from eventa_search.archive.record import Record, is_blank
 from eventa_search.errors import InputError
 
 PARQUET_MARK = b"PAR1"

@@ -12,13 +12,13 @@ from typing import Any
 import ijson
 
 from eventa_search.archive.files import decoded, format_suffix, not_utf8, opened_text
+from eventa_search.archive.formats.record import Record
 from eventa_search.archive.limits import (
     MOST_NESTING,
     MOST_RECORD_BYTES,
     check_record_size,
     too_deep,
 )
-from eventa_search.archive.record import Record
 from eventa_search.errors import InputError
 
 _LISTS_OF_RECORDS = ("articles", "data", "docs", "items", "posts", "queries", "records", "results")

@@ -7,12 +7,12 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
-from eventa_search.archive import cells
-from eventa_search.archive.column_names import match_key
-from eventa_search.archive.fields import PHOTO_DETAILS, Numbered, with_nested
-from eventa_search.archive.html_text import Page
+from eventa_search.archive.articles import cells
+from eventa_search.archive.articles.fields import PHOTO_DETAILS, Numbered, with_nested
+from eventa_search.archive.articles.html_text import Page
+from eventa_search.archive.formats.column_names import match_key
+from eventa_search.archive.formats.record import is_blank
 from eventa_search.archive.photos import PHOTO_SUFFIXES
-from eventa_search.archive.record import is_blank
 from eventa_search.errors import InputError
 from eventa_search.values import Photo
 

@@ -8,8 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from eventa_search.archive.column_names import match_key, plain_name
-from eventa_search.archive.record import Record, is_blank
+from eventa_search.archive.formats.column_names import match_key, plain_name
+from eventa_search.archive.formats.record import Record, is_blank
 from eventa_search.errors import InputError
 
 PHOTO_DETAILS = ("image_caption", "image_credit", "image_keywords", "image_date")

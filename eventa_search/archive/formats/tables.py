@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
-from eventa_search.archive.column_names import match_key
-from eventa_search.archive.delimited import Delimited
 from eventa_search.archive.files import PathLike, read_text, write_atomically
+from eventa_search.archive.formats.column_names import match_key
+from eventa_search.archive.formats.delimited import Delimited
 from eventa_search.errors import InputError
 
 _LINE = re.compile(r".*\n|.+")

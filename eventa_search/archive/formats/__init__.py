@@ -1,0 +1,1 @@
+"""Records from a file of any format, and the tables that they make."""
