@@ -14,7 +14,7 @@ from typing import TypeVar
 import click
 
 from benchmarks.source_arms import Arms, Case, Record, measured
-from eventa_search.archive.photos import PhotoFolder
+from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.models.pool import ModelPool
 
 ItemT = TypeVar("ItemT")

@@ -22,7 +22,7 @@ from transformers import AutoImageProcessor, AutoModel
 
 from benchmarks.speed_meter import Row, report
 from eventa_search.archive.articles import read_articles
-from eventa_search.archive.photos import PhotoFolder
+from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.archive.queries import read_labelled_queries
 from eventa_search.arrays import Floats, Ints, unit_length
 from eventa_search.index.records import StoredArticle, StoredPhoto, digest

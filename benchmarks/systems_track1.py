@@ -18,7 +18,7 @@ import numpy as np
 
 from eventa_search import Article, IndexWriter, Searcher
 from eventa_search.archive.articles import read_articles
-from eventa_search.archive.photos import PhotoFolder
+from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.archive.queries import read_caption_queries, read_labelled_queries
 from eventa_search.evaluation.cider import CiderD
 from eventa_search.text.ngrams import count_words

@@ -9,7 +9,7 @@ from eventa_search.archive.files import PathLike, check_size, format_suffix
 from eventa_search.archive.formats.column_names import plain_name
 from eventa_search.archive.formats.records import read_records
 from eventa_search.archive.formats.tables import Row, Table, read_table
-from eventa_search.archive.photos import PhotoFolder
+from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.errors import InputError
 from eventa_search.values import Photo
 

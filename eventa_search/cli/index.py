@@ -160,7 +160,7 @@ def _write(index: Path, articles: Path | None, chosen: dict[str, Any]) -> None:
 
 
 def _check_has_photos(folder: Path) -> None:
-    from eventa_search.archive.photos import PhotoFolder
+    from eventa_search.archive.photos.folder import PhotoFolder
 
     if not PhotoFolder(folder).files:
         raise InputError(f"{folder} holds no photos, and no file of articles is named.")

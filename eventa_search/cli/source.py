@@ -94,7 +94,7 @@ def _check_many(
     opening: dict[str, Any],
 ) -> None:
     from eventa_search.archive.formats.tables import table_text, write_table
-    from eventa_search.archive.photo_batches import read_photo_batch
+    from eventa_search.archive.photos.batches import read_photo_batch
     from eventa_search.evaluation.source_report import check_batch
 
     if output:

@@ -11,7 +11,7 @@ from PIL import Image
 
 from eventa_search.archive.date_spellings import as_iso
 from eventa_search.archive.formats.column_names import plain_name
-from eventa_search.archive.photo_batches import BatchRow, PhotoBatch
+from eventa_search.archive.photos.batches import BatchRow, PhotoBatch
 from eventa_search.dates import time_span
 from eventa_search.errors import InputError
 from eventa_search.evaluation.source_finding import SourceFinding, find_sources

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from itertools import islice, tee
 
-from eventa_search.archive.photos import PhotoFolder
+from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.dates import iso_date
 from eventa_search.errors import InputError
 from eventa_search.index.draft import ARTICLES_A_TRANSACTION, Draft, NewArticle

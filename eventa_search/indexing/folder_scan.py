@@ -3,7 +3,7 @@
 import logging
 from dataclasses import replace
 
-from eventa_search.archive.photos import PhotoFolder
+from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.index.draft import Draft
 from eventa_search.index.records import StoredPhoto
 from eventa_search.indexing.photo_files import examined, is_in_place, stamp_of, with_free_id

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from eventa_search.archive.embedded import read_description
-from eventa_search.archive.photos import PhotoFolder
+from eventa_search.archive.photos.embedded import read_description
+from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.errors import InputError, PhotoError
 from eventa_search.imaging.decode import open_photo
 from eventa_search.index.draft import Draft

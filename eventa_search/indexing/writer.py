@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from eventa_search.archive.articles import read_articles
-from eventa_search.archive.photos import PhotoFolder
+from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.errors import InputError, StorageError
 from eventa_search.index.draft import Draft
 from eventa_search.index.folder import storage_errors

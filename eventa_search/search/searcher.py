@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from eventa_search.archive.photos import PhotoFolder
+from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.dates import DateLike
 from eventa_search.errors import InputError, StorageError
 from eventa_search.hits import ArticleHit, Hits, PhotoHit, SourceHit

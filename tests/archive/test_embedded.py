@@ -2,7 +2,7 @@ import pillow_heif
 import pytest
 from PIL import PngImagePlugin
 
-from eventa_search.archive.embedded import read_description
+from eventa_search.archive.photos.embedded import read_description
 from eventa_search.errors import PhotoError
 from eventa_search.values import Description
 from tests.support.tagged import exif, jpeg, picture, xmp

@@ -1,6 +1,6 @@
 import pytest
 
-from eventa_search.archive.photos import PhotoFolder
+from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.errors import InputError, PhotoError
 from eventa_search.values import Photo
 

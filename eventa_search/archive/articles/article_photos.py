@@ -12,7 +12,7 @@ from eventa_search.archive.articles.fields import PHOTO_DETAILS, Numbered, with_
 from eventa_search.archive.articles.html_text import Page
 from eventa_search.archive.formats.column_names import match_key
 from eventa_search.archive.formats.record import is_blank
-from eventa_search.archive.photos import PHOTO_SUFFIXES
+from eventa_search.archive.photos.folder import PHOTO_SUFFIXES
 from eventa_search.errors import InputError
 from eventa_search.values import Photo
 

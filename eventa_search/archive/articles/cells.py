@@ -11,7 +11,7 @@ from eventa_search.archive.articles.html_text import plain_line
 from eventa_search.archive.date_spellings import as_iso, is_no_date
 from eventa_search.archive.formats.record import is_blank
 from eventa_search.archive.formats.tables import check_id_intact
-from eventa_search.archive.photos import PHOTO_SUFFIXES
+from eventa_search.archive.photos.folder import PHOTO_SUFFIXES
 from eventa_search.errors import InputError
 
 _SUFFIX = "|".join(re.escape(suffix) for suffix in sorted(PHOTO_SUFFIXES))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from eventa_search.archive.formats.tables import as_written, read_table
-from eventa_search.archive.photos import PhotoFolder
+from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.errors import InputError, PhotoError
 from eventa_search.values import Photo
 

@@ -1,0 +1,1 @@
+"""Users' photo files: finding them, and reading what they say of themselves."""
