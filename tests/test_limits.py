@@ -139,7 +139,7 @@ def test_unpacked_zip(tmp_path):
     understated = (
         (tmp_path / "r.zip").read_bytes().replace(struct.pack("<I", 64 * MB + 1), b"\1\0\0\0")
     )
-    assert "cannot be unpacked" in refusal(RUN, saved(tmp_path / "r.zip", understated))
+    assert "unpacks to more than 64 MB" in refusal(RUN, saved(tmp_path / "r.zip", understated))
 
 
 def test_a_zip_whose_unpacking_cannot_be_bounded(tmp_path):

@@ -1,14 +1,11 @@
 """Query files. An id only names a query, and its photo's file: nothing is read from it."""
 
 import logging
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from eventa_search.archive.files import PathLike, check_size, format_suffix
-from eventa_search.archive.formats.column_names import plain_name
-from eventa_search.archive.formats.records import read_records
-from eventa_search.archive.formats.tables import Row, Table, read_table
+from eventa_search.archive.files import PathLike
+from eventa_search.archive.formats.tables import Table, read_table
 from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.errors import InputError
 from eventa_search.values import Photo
@@ -45,7 +42,7 @@ class LabelledQuery:
 
 def read_text_queries(path: PathLike) -> list[Query]:
     """From a CSV or TSV file with an id and a text (a truth file is one), or from JSON Lines."""
-    table = _read(path, QUERY_COLUMNS + TEXT_COLUMNS, headless=("query_id", "query_text"))
+    table = read_table(path, QUERY_COLUMNS + TEXT_COLUMNS, headless=("query_id", "query_text"))
     rows = table.by_id(table.required_column(QUERY_COLUMNS))
     column = table.required_column(TEXT_COLUMNS)
     texts = {key: row.cells[column] for key, row in rows.items()}
@@ -56,7 +53,7 @@ def read_photo_queries(path: PathLike, images: PathLike | None = None) -> list[Q
     """Every photo in a folder, or those in `images` that a table of ids names."""
     if Path(path).is_dir():
         return _every_photo(PhotoFolder(path))
-    table = _read(path, QUERY_COLUMNS)
+    table = read_table(path, QUERY_COLUMNS)
     rows = table.by_id(table.required_column(QUERY_COLUMNS))
     if images is None:
         raise InputError(f"{path} lists query ids. Add --images with the folder of their photos.")
@@ -67,7 +64,7 @@ def read_photo_queries(path: PathLike, images: PathLike | None = None) -> list[Q
 
 def read_caption_queries(path: PathLike, images: PathLike | None = None) -> list[Query]:
     """Ids with their articles and, given `images`, each one's photo where the folder has it."""
-    table = _read(path, QUERY_COLUMNS + ARTICLE_COLUMNS)
+    table = read_table(path, QUERY_COLUMNS + ARTICLE_COLUMNS)
     rows = table.by_id(table.required_column(QUERY_COLUMNS))
     column = table.required_column(ARTICLE_COLUMNS)
     photos = optional_photos(table, images) if images else {}
@@ -82,7 +79,7 @@ def read_caption_queries(path: PathLike, images: PathLike | None = None) -> list
 
 def read_labelled_queries(path: PathLike) -> list[LabelledQuery]:
     """From a truth file, or caption-photo pairs. With no id column, a row's id is its number."""
-    table = _read(path, QUERY_COLUMNS + TEXT_COLUMNS + ARTICLE_COLUMNS + IMAGE_COLUMNS)
+    table = read_table(path, QUERY_COLUMNS + TEXT_COLUMNS + ARTICLE_COLUMNS + IMAGE_COLUMNS)
     text = table.required_column(TEXT_COLUMNS)
     table.required_column(ARTICLE_COLUMNS + IMAGE_COLUMNS)
     article, image = table.column(ARTICLE_COLUMNS), table.column(IMAGE_COLUMNS)
@@ -141,26 +138,3 @@ def _every_photo(folder: PhotoFolder) -> list[Query]:
     if not files:
         raise InputError(f"{folder.root} holds no photos.")
     return [Query(key, photo=folder.root / file) for key, file in files.items()]
-
-
-def _read(path: PathLike, known: tuple[str, ...], headless: tuple[str, ...] = ()) -> Table:
-    if format_suffix(Path(path)) in (".jsonl", ".ndjson", ".json", ".parquet"):
-        return _table_of_records(Path(path), known)
-    return read_table(path, known, headless=headless)
-
-
-def _table_of_records(path: Path, known: tuple[str, ...]) -> Table:
-    check_size(path, is_read_whole=True)
-    records = []
-    for record in read_records(path, known):
-        fields = {plain_name(key): value for key, value in record.fields.items()}
-        records.append((record.place, {"id": record.key, **fields} if record.key else fields))
-    if not records:
-        raise InputError(f"{path} is empty.")
-    columns = tuple(dict.fromkeys(key for _, fields in records for key in fields))
-    rows = (Row(place, _cells(fields, columns)) for place, fields in records)
-    return Table(path, columns, tuple(rows))
-
-
-def _cells(fields: dict[str, object], columns: Iterable[str]) -> dict[str, str]:
-    return {name: "" if fields.get(name) is None else str(fields[name]).strip() for name in columns}

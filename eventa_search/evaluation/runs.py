@@ -7,9 +7,9 @@ from eventa_search.archive.files import (
     PathLike,
     check_writable,
     format_suffix,
-    read_text,
     write_atomically,
 )
+from eventa_search.archive.formats.input_file import InputFile
 from eventa_search.errors import InputError
 from eventa_search.evaluation import submissions, trec
 from eventa_search.evaluation.answers import Run
@@ -17,11 +17,10 @@ from eventa_search.evaluation.answers import Run
 
 def read_run(path: PathLike) -> Run:
     """Read any system's run. A TREC run is known by its lines, whatever its name."""
-    path = Path(path)
-    text = submissions.unzipped(path) if format_suffix(path) == ".zip" else read_text(path)
-    if is_trec(path) or trec.looks_like(text, trec.RUN_FIELDS):
-        return trec.parse_run(text, path)
-    return submissions.parse_submission(text, path)
+    file = InputFile(path, is_held=True)
+    if is_trec(file.path) or trec.looks_like(file, trec.RUN_FIELDS):
+        return trec.parse_run(file)
+    return submissions.parse_submission(file)
 
 
 def write_run(path: PathLike, run: Run) -> None:

@@ -3,32 +3,28 @@
 import io
 import re
 import zipfile
-import zlib
-from pathlib import Path, PurePosixPath
 from typing import cast
 
-from eventa_search.archive.files import decoded, opened
 from eventa_search.archive.formats.column_names import plain_name
-from eventa_search.archive.formats.tables import Row, Table, parse_table
-from eventa_search.archive.limits import check_table_size, check_unpacked_size
+from eventa_search.archive.formats.input_file import SUBMISSION_MEMBER, InputFile
+from eventa_search.archive.formats.tables import Row, Table, table_in
 from eventa_search.archive.queries import QUERY_COLUMNS
 from eventa_search.errors import InputError
 from eventa_search.evaluation.answers import EMPTY_RANK, Answer, Run
 from eventa_search.evaluation.tasks import SUBMISSION_DEPTH, Unit
 
-_MEMBER = "submission.csv"
 _CAPTION_COLUMNS = ("generated_caption", "caption")
 _RANK_COLUMN = re.compile(r"(article|image)_?id_?(\d{1,6})")
 _LONGEST_CAPTION = 8000
 
 
-def parse_submission(text: str, path: Path) -> Run:
-    table = parse_table(text, path, QUERY_COLUMNS + _CAPTION_COLUMNS)
+def parse_submission(file: InputFile) -> Run:
+    table = table_in(file, QUERY_COLUMNS + _CAPTION_COLUMNS)
     unit, ranks = _rank_columns(table)
     caption = table.column(_CAPTION_COLUMNS)
     if not ranks and not caption:
         raise InputError(
-            f"{path} is not a run: it has no column named article_id_1, image_id_1 or "
+            f"{file.path} is not a run: it has no column named article_id_1, image_id_1 or "
             "generated_caption."
         )
     rows = table.by_id(table.required_column(QUERY_COLUMNS))
@@ -52,40 +48,11 @@ def format_submission(run: Run) -> str:
 def zipped(submission: bytes) -> bytes:
     packed = io.BytesIO()
     # A ZipInfo of our own has a fixed date, so that equal runs give equal files.
-    member = zipfile.ZipInfo(_MEMBER)
+    member = zipfile.ZipInfo(SUBMISSION_MEMBER)
     member.external_attr = 0o644 << 16
     with zipfile.ZipFile(packed, "w") as archive:
         archive.writestr(member, submission, zipfile.ZIP_DEFLATED)
     return packed.getvalue()
-
-
-def unzipped(path: Path) -> str:
-    try:
-        with opened(path) as stream, zipfile.ZipFile(stream) as archive:
-            member = _submission_in(archive, path)
-            with archive.open(member) as file:
-                # Given a size, zipfile unpacks no more than that, whatever the data holds.
-                return decoded(file.read(member.file_size + 1), path)
-    except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-        raise InputError(f"{path} cannot be unpacked ({error}). Zip {_MEMBER} again.") from error
-
-
-def _submission_in(archive: zipfile.ZipFile, path: Path) -> zipfile.ZipInfo:
-    names = archive.namelist()
-    tables = [
-        name
-        for name in names
-        if name.lower().endswith(".csv") and not PurePosixPath(name).name.startswith(".")
-    ]
-    if _MEMBER not in names and len(tables) != 1:
-        raise InputError(f"{path} holds no {_MEMBER}. Put that file at the root of the zip.")
-    member = archive.getinfo(_MEMBER if _MEMBER in names else tables[0])
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        # zipfile unpacks bzip2 and LZMA with no bound on their size.
-        raise InputError(f"{path} is not packed with Deflate, the usual method. Zip it again.")
-    check_table_size(member.file_size, path)
-    check_unpacked_size(member.file_size, path.stat().st_size, path)
-    return member
 
 
 def _rank_columns(table: Table) -> tuple[Unit | None, list[str]]:

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
 
+from eventa_search.archive.formats.input_file import InputFile
+from eventa_search.archive.formats.records import format_of
 from eventa_search.archive.formats.tables import Row
 from eventa_search.errors import InputError
 from eventa_search.evaluation.answers import Answer, Run
@@ -22,31 +23,31 @@ _TAG = "eventa-search"
 _SMALLEST_STEP = np.float32(1e-9)
 
 
-def looks_like(text: str, fields: tuple[str, ...]) -> bool:
+def looks_like(file: InputFile, fields: tuple[str, ...]) -> bool:
     """Whether the first lines have these fields, a number fourth."""
-    lines = [line.split() for _, line in islice(_filled_lines(text), 3)]
+    if format_of(file) != "table":
+        return False
+    lines = [line.split() for _, line in islice(_filled_lines(file), 3)]
     return bool(lines) and all(
         len(cells) == len(fields) and cells[3].lstrip("-").isdecimal() for cells in lines
     )
 
 
-def parse_run(text: str, path: Path) -> Run:
+def parse_run(file: InputFile) -> Run:
     """Order each query's documents as trec_eval does: by score, then by falling id."""
     answers = {}
-    for query, scores in grouped(
-        _rows(text, path, RUN_FIELDS), "query", "document", "score"
-    ).items():
+    for query, scores in grouped(_rows(file, RUN_FIELDS), "query", "document", "score").items():
         ranked = sorted(((score, key) for key, score in scores.items()), reverse=True)
         answers[query] = Answer(tuple(key for _, key in ranked), tuple(s for s, _ in ranked))
     if not answers:
-        raise InputError(f"{path} is empty.")
+        raise InputError(f"{file.path} is empty.")
     return Run(answers)
 
 
-def parse_qrels(text: str, path: Path) -> Qrels:
-    qrels = grouped(_rows(text, path, QRELS_FIELDS), "query", "document", "relevance")
+def parse_qrels(file: InputFile) -> Qrels:
+    qrels = grouped(_rows(file, QRELS_FIELDS), "query", "document", "relevance")
     if not qrels:
-        raise InputError(f"{path} is empty.")
+        raise InputError(f"{file.path} is empty.")
     return qrels
 
 
@@ -102,14 +103,14 @@ def _strictly_falling(scores: Iterable[float]) -> Iterator[np.float32]:
         ceiling = value - max(abs(np.spacing(value)), _SMALLEST_STEP)
 
 
-def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
-    numbered = enumerate(text.splitlines(), 1)
+def _filled_lines(file: InputFile) -> Iterator[tuple[int, str]]:
+    numbered = enumerate(file.lines(), 1)
     return ((number, line) for number, line in numbered if line.strip() and line[:2] != "# ")
 
 
-def _rows(text: str, path: Path, fields: tuple[str, ...]) -> Iterator[Row]:
-    for number, line in _filled_lines(text):
-        place, cells = f"{path}, line {number}", line.split()
+def _rows(file: InputFile, fields: tuple[str, ...]) -> Iterator[Row]:
+    for number, line in _filled_lines(file):
+        place, cells = f"{file.path}, line {number}", line.split()
         if len(cells) != len(fields):
             raise InputError(
                 f"{place}: {len(cells)} fields, where each line needs `{' '.join(fields)}`."

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from eventa_search.archive.files import PathLike, format_suffix, read_text
-from eventa_search.archive.formats.tables import Table, parse_table
+from eventa_search.archive.files import PathLike
+from eventa_search.archive.formats.input_file import InputFile
+from eventa_search.archive.formats.tables import Table, table_in
 from eventa_search.archive.queries import (
     ARTICLE_COLUMNS,
     IMAGE_COLUMNS,
@@ -46,15 +47,14 @@ class Truth:
 
 
 def read_truth(path: PathLike) -> Truth:
-    path = Path(path)
-    text = read_text(path)
-    if format_suffix(path) == ".qrels" or trec.looks_like(text, trec.QRELS_FIELDS):
-        return _from_qrels(path, trec.parse_qrels(text, path))
-    table = parse_table(text, path, QUERY_COLUMNS + ARTICLE_COLUMNS + IMAGE_COLUMNS)
+    file = InputFile(path, is_held=True)
+    if file.suffix == ".qrels" or trec.looks_like(file, trec.QRELS_FIELDS):
+        return _from_qrels(file.path, trec.parse_qrels(file))
+    table = table_in(file, QUERY_COLUMNS + ARTICLE_COLUMNS + IMAGE_COLUMNS)
     query = table.required_column(QUERY_COLUMNS)
     if judged := table.column(_JUDGED_COLUMNS):
         grade = table.required_column(_GRADE_COLUMNS)
-        return _from_qrels(path, trec.grouped(table.rows, query, judged, grade))
+        return _from_qrels(file.path, trec.grouped(table.rows, query, judged, grade))
     return _from_table(table, query)
 
 

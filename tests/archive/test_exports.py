@@ -177,7 +177,7 @@ GOOD = 'id,title,date,images\na,"Two\nlines",,\n'
         ("Ref,title\na,T", {}, "no id. .*--field id=Ref\\. The file has 'Ref', 'title'"),
         ("id,Headline,Body\na,T,B", {}, "--field title=Headline --field content=Body"),
         ("Nr,Titel\n1,T", {}, "no header row .*--field id=.* begins 'Nr,Titel'"),
-        (b"PK\x03\x04", {"name": "a.xlsx"}, "CSV UTF-8"),
+        (b"\xd0\xcf\x11\xe0", {"name": "a.xls"}, "CSV UTF-8"),
         ('[{"id": "a", "title": {"raw": "T"}}]', {"name": "a.json"}, "--field title=title.raw"),
         ('[{"id": "a", "title": NaN}]', {"name": "a.json"}, "record 1: .* Write null"),
         ("<rss>", {"name": "a.xml"}, "XML or HTML"),

@@ -11,6 +11,7 @@ from eventa_search.archive.articles.fields import Fields, Sorted
 from eventa_search.archive.articles.html_text import Page, read_html
 from eventa_search.archive.date_spellings import checked_date_order
 from eventa_search.archive.files import PathLike
+from eventa_search.archive.formats.input_file import InputFile
 from eventa_search.archive.formats.record import Record, is_blank
 from eventa_search.archive.formats.records import read_records
 from eventa_search.archive.formats.tables import warn_if_reformatted
@@ -41,7 +42,7 @@ def _articles(file: Path, fields: Fields, date_order: str | None) -> Iterator[Ar
     places: dict[str, str] = {}
     any_content = is_table = has_warned = False
     for record in _without_notes(
-        read_records(file, fields.known_names, advice=_WANTED_IN_A_HEADER)
+        read_records(InputFile(file), fields.known_names, advice=_WANTED_IN_A_HEADER)
     ):
         found = fields.sort(record)
         if "id" not in found.values:

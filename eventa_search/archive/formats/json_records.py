@@ -1,17 +1,15 @@
 """Records streamed from JSON Lines, a JSON array, or a JSON object keyed by id."""
 
-import codecs
-import io
 import json
 import re
 from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import ijson
 
-from eventa_search.archive.files import decoded, format_suffix, not_utf8, opened_text
+from eventa_search.archive.formats.input_file import InputFile
 from eventa_search.archive.formats.record import Record
 from eventa_search.archive.limits import (
     MOST_NESTING,
@@ -25,19 +23,18 @@ _LISTS_OF_RECORDS = ("articles", "data", "docs", "items", "posts", "queries", "r
 _ID_KEYS = ("id", "_id", "docid")
 _OBJECTS_THAT_SHOW_KEYING = 50
 _LARGEST_CHUNK = 2**20
-_LONGEST_ESCAPE = len(rb"\ud83d\ude00")
+_LONGEST_ESCAPE = len(r"\ud83d\ude00")
 _SURROGATE_ESCAPE = re.compile(
-    rb"\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f][0-9a-f]{2}))", re.IGNORECASE
+    r"\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f][0-9a-f]{2}))", re.IGNORECASE
 )
 
 _Item = tuple[str | None, Any]
 
 
-def read_json_records(path: Path) -> Iterator[Record]:
-    with opened_text(path) as stream:
-        has_lines = format_suffix(path) in (".jsonl", ".ndjson")
-        by_line = has_lines and not stream.peek(1).lstrip().startswith(b"[")
-        for record in _lines(stream, path) if by_line else _Document(stream, path).records():
+def read_json_records(file: InputFile) -> Iterator[Record]:
+    by_line = file.suffix in (".jsonl", ".ndjson") and file.first_character != "["
+    with file.text() as text:
+        for record in _lines(text, file.path) if by_line else _Document(text, file.path).records():
             if not isinstance(record.fields, dict):
                 raise InputError(
                     f"{record.place}: expected an object with fields such as id and title, "
@@ -46,14 +43,14 @@ def read_json_records(path: Path) -> Iterator[Record]:
             yield record
 
 
-def _lines(stream: io.BufferedReader, path: Path) -> Iterator[Record]:
-    for number, line in enumerate(iter(lambda: stream.readline(MOST_RECORD_BYTES + 1), b""), 1):
+def _lines(stream: IO[str], path: Path) -> Iterator[Record]:
+    for number, line in enumerate(iter(lambda: stream.readline(MOST_RECORD_BYTES + 1), ""), 1):
         place = f"{path}, line {number}"
-        check_record_size(len(line), place)
-        if not (text := decoded(_mended(line), path, number)).strip():
+        check_record_size(len(line.encode()), place)
+        if line.isspace():
             continue
         try:
-            fields = json.loads(text, parse_constant=lambda _: None)
+            fields = json.loads(_mended(line), parse_constant=lambda _: None)
         except RecursionError as error:
             raise too_deep(place) from error
         except ValueError as error:
@@ -76,7 +73,7 @@ def _is_deeper(value: Any, levels: int) -> bool:
 class _Document:
     """JSON of any size. Values are built from the parser's events, to stop at the nesting limit."""
 
-    def __init__(self, stream: io.BufferedReader, path: Path) -> None:
+    def __init__(self, stream: IO[str], path: Path) -> None:
         self._path = path
         self._count = 0
         self._source = _CheckedStream(stream, path)
@@ -88,6 +85,8 @@ class _Document:
                 yield Record(self._place, fields, key)
                 self._count += 1
                 self._source.begin_record(self._place)
+        except UnicodeError:
+            raise
         except (ijson.JSONError, ValueError, ArithmeticError) as error:
             if self._source.is_blank:
                 raise InputError(f"{self._path} is empty.") from error
@@ -161,18 +160,16 @@ def _explained(error: Exception) -> str:
     return f"not valid JSON ({cause.rstrip('.')}){near}. Correct it, or export the file again."
 
 
-def _mended(data: bytes) -> bytes:
+def _mended(text: str) -> str:
     """Replace each escape of half a surrogate pair, which no encoder accepts, with U+FFFD."""
-    return _SURROGATE_ESCAPE.sub(lambda match: rb"\ufffd" if match[1] else match[0], data)
+    return _SURROGATE_ESCAPE.sub(lambda match: r"\ufffd" if match[1] else match[0], text)
 
 
 class _CheckedStream:
-    """What the parser reads: UTF-8, in whole characters, and no record much over the limit."""
+    """What the parser reads: UTF-8, with whole escapes, and no record much over the limit."""
 
-    def __init__(self, stream: io.BufferedReader, path: Path) -> None:
-        self._stream, self._path = stream, path
-        self._decoder = codecs.getincrementaldecoder("utf-8")()
-        self._line = 1
+    def __init__(self, stream: IO[str], path: Path) -> None:
+        self._stream = stream
         self.is_blank = True
         self.begin_record(f"{path}, record 1")
 
@@ -185,16 +182,12 @@ class _CheckedStream:
             grown = min(max(size, self._record_size), _LARGEST_CHUNK)
             size = min(grown, MOST_RECORD_BYTES - self._record_size)
             check_record_size(self._record_size + (size <= 0), self.place)
-        chunk = bytearray(self._stream.read(size))
+        parts = [self._stream.read(size)]
         # A chunk must not end inside an escape, or between the halves of a pair.
-        while b"\\" in chunk[-_LONGEST_ESCAPE:] and (more := self._stream.read(64)):
-            chunk += more
-            check_record_size(len(chunk), self.place)
-        try:
-            self._decoder.decode(chunk)
-        except UnicodeDecodeError as error:
-            raise not_utf8(error, self._path, self._line) from error
-        self._line += chunk.count(b"\n")
+        while "\\" in parts[-1][-_LONGEST_ESCAPE:]:
+            parts.append(self._stream.read(64))
+            check_record_size(64 * len(parts), self.place)
+        chunk = _mended("".join(parts)).encode()
         self._record_size += len(chunk)
         self.is_blank = self.is_blank and not chunk.strip()
-        return _mended(bytes(chunk))
+        return chunk

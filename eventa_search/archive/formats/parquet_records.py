@@ -1,20 +1,15 @@
 """Records streamed from Parquet, as the values that JSON would give."""
 
 import math
-import shutil
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import date, time
-from pathlib import Path
 from typing import IO, Any
 
-from eventa_search.archive.files import opened
+from eventa_search.archive.formats.input_file import InputFile
 from eventa_search.archive.formats.record import Record, is_blank
 from eventa_search.archive.limits import (
     MOST_RECORD_BYTES,
     check_record_size,
-    check_unpacked_size,
     too_deep,
 )
 from eventa_search.errors import InputError
@@ -26,51 +21,38 @@ _MOST_BYTES_A_BATCH = 4 * MOST_RECORD_BYTES
 _BUFFER_BYTES = 2**20
 
 
-def read_parquet_records(path: Path, *, unpack: bool) -> Iterator[Record]:
+def read_parquet_records(file: InputFile) -> Iterator[Record]:
     import pyarrow
 
     number = unpacked = 0
-    packed_size = path.stat().st_size
-    try:
-        with _seekable(path, unpack) as file:
-            for batch in _batches(file, path):
+    path = file.path
+    with file.seekable() as stream:
+        try:
+            for batch in _batches(stream, file):
                 # A value that many rows repeat is stored once, so the footer's sizes leave it out.
                 unpacked += batch.nbytes
-                check_unpacked_size(unpacked, packed_size, path)
+                file.check_size(unpacked)
                 for offset in range(batch.num_rows):
                     number += 1
                     if record := _record(batch.slice(offset, 1), f"{path}, row {number}"):
                         yield record
-    except (pyarrow.ArrowException, OSError) as error:
-        if "too deeply nested" in str(error):
-            raise too_deep(str(path)) from error
-        raise InputError(
-            f"{path} is cut short, damaged or not Parquet ({' '.join(str(error).split())}). "
-            "Copy or export it again."
-        ) from error
+        except (pyarrow.ArrowException, OSError) as error:
+            if "too deeply nested" in str(error):
+                raise too_deep(str(path)) from error
+            raise InputError(
+                f"{path} is cut short, damaged or not Parquet ({' '.join(str(error).split())}). "
+                "Copy or export it again."
+            ) from error
 
 
-@contextmanager
-def _seekable(path: Path, unpack: bool) -> Iterator[IO[bytes]]:
-    """Parquet is read from its end, which a gzip stream reaches only by unpacking it all."""
-    if not unpack:
-        with path.open("rb") as file:
-            yield file
-        return
-    with tempfile.TemporaryFile() as copy:
-        with opened(path) as stream:
-            shutil.copyfileobj(stream, copy)
-        yield copy
-
-
-def _batches(file: IO[bytes], path: Path) -> Iterator[Any]:
+def _batches(stream: IO[bytes], file: InputFile) -> Iterator[Any]:
     from pyarrow.parquet import ParquetFile
 
-    parquet = ParquetFile(file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+    parquet = ParquetFile(stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
     groups = [parquet.metadata.row_group(number) for number in range(parquet.num_row_groups)]
     columns = [group.column(number) for group in groups for number in range(group.num_columns)]
     declared = sum(max(column.total_uncompressed_size, column.num_values) for column in columns)
-    check_unpacked_size(declared, path.stat().st_size, path)
+    file.check_size(declared)
     for number, group in enumerate(groups):
         # Every row could repeat one value that is nearly as large as its whole group.
         rows = _MOST_BYTES_A_BATCH // max(group.total_byte_size, 1)

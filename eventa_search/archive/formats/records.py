@@ -1,41 +1,45 @@
-"""Choosing the reader for a file of records."""
+"""The one reader of archives, queries, truth, pairs, claims and submissions."""
 
-import os
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-from eventa_search.archive.files import check_size, format_suffix, opened, text_lines
-from eventa_search.archive.formats.delimited import Delimited
+from eventa_search.archive.formats.delimited import read_delimited
+from eventa_search.archive.formats.input_file import InputFile
 from eventa_search.archive.formats.json_records import read_json_records
 from eventa_search.archive.formats.parquet_records import PARQUET_MARK, read_parquet_records
 from eventa_search.archive.formats.record import Record
 from eventa_search.errors import InputError
 
+_BY_SUFFIX = {
+    ".csv": "table",
+    ".tsv": "table",
+    ".json": "json",
+    ".jsonl": "json",
+    ".ndjson": "json",
+}
+_BY_FIRST_CHARACTER = {"{": "json", "[": "json", "<": "xml"}
 
-def read_records(path: Path, known: Sequence[str], *, advice: str = "") -> Iterator[Record]:
-    """Stream JSON, CSV, TSV or Parquet.
 
-    A table's header has one of the `known` names. `advice` ends the error if no line does.
+def format_of(file: InputFile) -> str:
+    if file.suffix == ".parquet" or file.start.startswith(PARQUET_MARK):
+        return "parquet"
+    if file.start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError(f'{file.path} is a workbook or a zip. Save the sheet as "CSV UTF-8".')
+    return _BY_SUFFIX.get(file.suffix) or _BY_FIRST_CHARACTER.get(file.first_character, "table")
+
+
+def read_records(
+    file: InputFile, known: Sequence[str], *, headless: Sequence[str] = (), advice: str = ""
+) -> Iterator[Record]:
+    """A table's header has one of the `known` names. `advice` ends the error if no row does.
+
+    A tab-separated file with no such header is read with the columns `headless`, if given.
     """
-    if os.path.exists(path) and not path.is_file():  # noqa: PTH110 (a name may be too long)
-        raise InputError(f"{path} is not an ordinary file. Save the export, and name its file.")
-    # pandas suggests the name .parquet.gz for a file that is only packed on the inside.
-    with opened(path, unpack=False) as stream:
-        is_bare_parquet = stream.read(4) == PARQUET_MARK
-    if is_bare_parquet:
-        return read_parquet_records(path, unpack=False)
-    check_size(path)
-    with opened(path) as stream:
-        start = stream.read(4096)
-    suffix = format_suffix(path)
-    if suffix == ".parquet" or start.startswith(PARQUET_MARK):
-        return read_parquet_records(path, unpack=True)
-    first = start.decode("utf-8-sig", errors="ignore").lstrip()[:1]
-    if suffix in (".json", ".jsonl", ".ndjson") or (
-        suffix not in (".csv", ".tsv") and first in ("{", "[")
-    ):
-        return read_json_records(path)
-    if first == "<" and suffix not in (".csv", ".tsv"):
-        raise InputError(f"{path} is XML or HTML. Export it as CSV, JSON or Parquet.")
-    rows = Delimited(path, lambda: text_lines(path)).rows(known, advice=advice)
-    return (Record(place, cells, is_row=True) for place, cells in rows)
+    advice = advice or f"with a column named {' or '.join(known)}."
+    match format_of(file):
+        case "parquet":
+            return read_parquet_records(file)
+        case "json":
+            return read_json_records(file)
+        case "xml":
+            raise InputError(f"{file.path} is XML or HTML. Export it as CSV, JSON or Parquet.")
+    return read_delimited(file, known, headless, advice)

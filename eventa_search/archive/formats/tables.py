@@ -6,15 +6,16 @@ import logging
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from pathlib import Path
 
-from eventa_search.archive.files import PathLike, read_text, write_atomically
+from eventa_search.archive.files import PathLike, write_atomically
 from eventa_search.archive.formats.column_names import match_key
-from eventa_search.archive.formats.delimited import Delimited
+from eventa_search.archive.formats.input_file import InputFile
+from eventa_search.archive.formats.records import read_records
 from eventa_search.errors import InputError
 
-_LINE = re.compile(r".*\n|.+")
 _ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
 _REFORMATTED_NUMBER = re.compile(r"\d+[.,]0+|[1-9]\d{0,2}(([,\s]\d{3})+|(\.\d{3}){2,})")
 _FORMULA_ERRORS = ("#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!")
@@ -80,20 +81,23 @@ class Table:
 
 
 def read_table(path: PathLike, known: Sequence[str], *, headless: Sequence[str] = ()) -> Table:
-    """Read a table whose header has at least one of the `known` names.
-
-    A tab-separated file with no such header is read with the columns `headless`, if given.
-    """
-    return parse_table(read_text(Path(path)), Path(path), known, headless=headless)
+    return table_in(InputFile(path, is_held=True), known, headless=headless)
 
 
-def parse_table(
-    text: str, path: Path, known: Sequence[str], *, headless: Sequence[str] = ()
-) -> Table:
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    source = Delimited(path, lambda: (line[0] for line in _LINE.finditer(text)))
-    rows = tuple(Row(*row) for row in source.rows(known, headless=headless))
-    table = Table(path, tuple(rows[0].cells), rows)
+def table_in(file: InputFile, known: Sequence[str], *, headless: Sequence[str] = ()) -> Table:
+    """All of a file's records, as text. The arguments are those of `read_records`."""
+    names: dict[str, str] = {}
+    spelled = cache(lambda key: names.setdefault(match_key(key), key))
+    records = []
+    for record in read_records(file, known, headless=headless):
+        fields = {"id": record.key, **record.fields} if record.key else record.fields
+        filled = {spelled(k): "" if v is None else str(v).strip() for k, v in fields.items()}
+        records.append((record.place, filled))
+    if not records:
+        raise InputError(f"{file.path} is empty.")
+    blank = dict.fromkeys(names.values(), "")
+    rows = tuple(Row(place, blank | cells) for place, cells in records)
+    table = Table(file.path, tuple(blank), rows)
     id_columns = [column for column in table.columns if _ID_COLUMN.fullmatch(match_key(column))]
     for row, column in product(rows, id_columns):
         if warn_if_reformatted(row.cells[column], row.place):
