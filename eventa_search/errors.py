@@ -13,6 +13,10 @@ class PhotoError(InputError):
     """A photo is missing or cannot be decoded."""
 
 
+class NotIndexedError(InputError):
+    """The index has no such article or photo."""
+
+
 class RecipeError(EventaError):
     """A recipe or setting is unknown or invalid."""
 
@@ -23,3 +27,7 @@ class ModelError(EventaError):
 
 class StorageError(EventaError):
     """An index cannot be opened, read or written."""
+
+
+class RefreshError(StorageError):
+    """A searcher that follows its index cannot open the newest generation."""

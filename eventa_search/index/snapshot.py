@@ -47,6 +47,20 @@ class Snapshot:
         """A name for this generation that no other generation, of any index, has."""
         return f"{self.manifest.stamp or self.manifest.identity}/{self.generation}"
 
+    def is_newest(self) -> bool:
+        """Has nothing been published in its store since? It costs one small read."""
+        sql = "SELECT number, instr(manifest, ?) FROM generations ORDER BY number DESC LIMIT 1"
+        rows = self.catalogue.query(sql, [self.manifest.stamp])
+        return any(number == self.generation and stamped for number, stamped in rows)
+
+    def carry_over(self, earlier: "Snapshot") -> None:
+        """Spare reading the tables whole, if this generation grew out of that one."""
+        # A backup that was put back may have other rows under the same numbers.
+        sql = "SELECT 1 FROM generations WHERE number = ? AND instr(manifest, ?)"
+        stamp = earlier.manifest.stamp
+        if stamp and self.catalogue.query(sql, [earlier.generation, stamp]):
+            self.tables.carry_over(earlier.tables)
+
     def lexical(self, record: StageRecord) -> LexicalIndex:
         stage = record.settings
         assert isinstance(stage, LuceneStage)

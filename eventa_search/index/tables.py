@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from operator import itemgetter
 from typing import Any
@@ -54,6 +54,23 @@ class ArticleColumns:
     def passage_rows(self, articles: Ints) -> Ints:
         return _ranges(self.passage_bounds, articles)
 
+    def updated(self, added: "ArticleColumns", removed: Ints) -> "ArticleColumns":
+        """With the rows that come after these, and with some rows no longer live."""
+        columns = {
+            "ids": self.ids + added.ids,
+            "passage_bounds": np.append(
+                self.passage_bounds, self.passage_bounds[-1] + added.passage_bounds[1:]
+            ),
+            "passage_article": np.append(
+                self.passage_article, len(self.ids) + added.passage_article
+            ),
+        }
+        for name in {field.name for field in fields(self)} - columns.keys():
+            columns[name] = np.append(getattr(self, name), getattr(added, name))
+        joined = ArticleColumns(**columns)  # type: ignore[arg-type]
+        joined.live[removed] = False
+        return joined
+
 
 @dataclass(frozen=True)
 class Links:
@@ -82,9 +99,21 @@ class Links:
         order, bounds = self._by_photo
         return np.sort(order[_ranges(bounds, np.unique(photos[photos < len(bounds) - 1]))])
 
+    def updated(self, articles: Ints, theirs: "Links") -> "Links":
+        """With `theirs` in place of all that these articles had."""
+        kept = ~np.isin(self.article, articles)
+        places = np.searchsorted(self.article[kept], theirs.article)
+        columns = {
+            name: np.insert(getattr(self, name)[kept], places, getattr(theirs, name))
+            for name in {field.name for field in fields(self)} - {"article_bounds"}
+        }
+        bounds = _bounds(columns["article"], len(theirs.article_bounds) - 1)
+        return Links(**columns, article_bounds=bounds)
+
     @cached_property
     def _by_photo(self) -> tuple[Ints, Ints]:
-        return np.argsort(self.photo), np.concatenate([[0], np.cumsum(np.bincount(self.photo))])
+        # Photos are nearly in order already, which only the stable sort makes use of.
+        return np.argsort(self.photo, kind="stable"), _bounds(self.photo)
 
 
 class Tables:
@@ -94,9 +123,53 @@ class Tables:
 
     @cached_property
     def articles(self) -> ArticleColumns:
+        return self._articles_from(0)
+
+    @cached_property
+    def usable_photos(self) -> Mask:
+        """For each photo row: is it live, and not skipped?"""
+        return self._usable_photos_from(0)
+
+    @cached_property
+    def links(self) -> Links:
+        return self._links_of(None)
+
+    def carry_over(self, earlier: "Tables") -> None:
+        """Take what an earlier generation has loaded, and read only the rows that differ."""
+        loaded, since = set(vars(earlier)), earlier._generation
+        if loaded & {"usable_photos", "links"}:
+            usable = earlier.usable_photos
+            self.usable_photos = np.append(usable, self._usable_photos_from(len(usable)))
+            self.usable_photos[self._removed("photos", since)] = False
+        if "articles" in loaded:
+            added = self._articles_from(len(earlier.articles.ids))
+            self.articles = earlier.articles.updated(added, self._removed("articles", since))
+        if "links" in loaded:
+            changed = self._relinked(earlier)
+            self.links = earlier.links.updated(changed, self._links_of(changed))
+
+    def _removed(self, table: str, since: int) -> Ints:
+        sql = f"SELECT row FROM {table} WHERE removed > :since AND removed <= :g"
+        return _column(self._query(sql, since=since), 0).astype(np.int64)
+
+    def _relinked(self, earlier: "Tables") -> Ints:
+        """The articles that have come or gone since, or that name a photo that has."""
+        since = earlier._generation
+        added = np.arange(len(earlier.usable_photos), len(self.usable_photos))
+        showing = self._query(
+            "SELECT article FROM links "
+            f"WHERE photo_id IN (SELECT id FROM photos WHERE row {_AMONG})",
+            rows=json.dumps([*added.tolist(), *self._removed("photos", since).tolist()]),
+        )
+        added = np.arange(len(earlier.articles.ids), len(self.articles.ids))
+        rows = [added, self._removed("articles", since), _column(showing, 0)]
+        return np.concatenate(rows).astype(np.int64)
+
+    def _articles_from(self, first: int) -> ArticleColumns:
         rows = self._query(
             f"SELECT id, {_live('articles')}, earliest, latest, passage_count FROM articles "
-            "WHERE added <= :g ORDER BY row"
+            "WHERE row >= :first AND added <= :g ORDER BY row",
+            first=first,
         )
         ids: list[str] = [row[0] for row in rows]
         live, earliest, latest, counts = (_column(rows, number) for number in range(1, 5))
@@ -110,23 +183,24 @@ class Tables:
             passage_article=np.repeat(np.arange(len(rows)), counts.astype(np.int64)),
         )
 
-    @cached_property
-    def usable_photos(self) -> Mask:
-        """For each photo row: is it live, and not skipped?"""
+    def _usable_photos_from(self, first: int) -> Mask:
         rows = self._query(
-            f"SELECT {_live('photos')} AND problem IS NULL FROM photos WHERE added <= :g "
-            "ORDER BY row"
+            f"SELECT {_live('photos')} AND problem IS NULL FROM photos "
+            "WHERE row >= :first AND added <= :g ORDER BY row",
+            first=first,
         )
         return _column(rows, 0).astype(bool)
 
-    @cached_property
-    def links(self) -> Links:
+    def _links_of(self, chosen: Ints | None) -> Links:
+        """The links of some articles, or of all."""
+        among = "" if chosen is None else f"AND article {_AMONG}"
         times = (f"coalesce(links.{t}, photos.{t}, articles.{t})" for t in ("earliest", "latest"))
         rows = self._query(
             f"SELECT article, photos.row, ordinal, position, {', '.join(times)}, "
             "problem IS NULL FROM links JOIN articles ON articles.row = article "
             f"JOIN photos ON photos.id = photo_id WHERE {_live('articles')} AND {_live('photos')} "
-            "ORDER BY article, ordinal"
+            f"{among} ORDER BY article, ordinal",
+            rows=None if chosen is None else json.dumps(chosen.tolist()),
         )
         article, photo, ordinal, position, earliest, latest, usable = (
             _column(rows, number) for number in range(7)
@@ -143,7 +217,7 @@ class Tables:
             spread=np.where(np.isnan(position), 0.5 / counts, 0)[keep],
             earliest=earliest[keep],
             latest=latest[keep],
-            article_bounds=np.searchsorted(articles[keep], np.arange(len(self.articles.ids) + 1)),
+            article_bounds=_bounds(articles[keep], len(self.articles.ids)),
         )
 
     def article_row(self, article_id: str) -> int | None:
@@ -225,6 +299,11 @@ class Tables:
 def _column(rows: list[Any], number: int) -> Floats:
     """NULL becomes NaN."""
     return np.fromiter(map(itemgetter(number), rows), np.float64, len(rows))
+
+
+def _bounds(rows: Ints, count: int = 0) -> Ints:
+    """Where each row's entries would start, and the last one's end, if they were sorted."""
+    return np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=count))])
 
 
 def _ranges(bounds: Ints, chosen: Ints) -> Ints:

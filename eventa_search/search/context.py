@@ -6,7 +6,7 @@ from copy import copy
 from pathlib import Path
 from typing import Any
 
-from eventa_search.errors import InputError, ModelError, RecipeError
+from eventa_search.errors import ModelError, NotIndexedError, RecipeError
 from eventa_search.index.lexical import LexicalIndex
 from eventa_search.index.manifest import StageRecord
 from eventa_search.index.records import StoredPhoto
@@ -31,15 +31,26 @@ class SearchContext:
         settings: Mapping[str, Any] | None = None,
         photo_root: Path | None = None,
     ) -> None:
-        self.snapshot = snapshot
-        self.tables = snapshot.tables
         self.models = models
         self.photo_root = photo_root
         self._recipe_name = recipe
-        manifest = snapshot.manifest
-        base = load_recipe(recipe) if recipe else stored_recipe(manifest.recipe, manifest.tuned)
-        self.recipe: Recipe = overridden(base, settings)
+        self._named_recipe = load_recipe(recipe) if recipe else None
+        self._overrides = settings
+        self._pin(snapshot)
         models.allow_encoders(self.recipe.own_encoders() if recipe else _encoders_in(settings))
+
+    def moved_to(self, snapshot: Snapshot) -> "SearchContext":
+        """This context on another generation. A recipe's file is not read again."""
+        context = copy(self)
+        context._pin(snapshot)
+        return context
+
+    def _pin(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.tables = snapshot.tables
+        manifest = snapshot.manifest
+        base = self._named_recipe or stored_recipe(manifest.recipe, manifest.tuned)
+        self.recipe: Recipe = overridden(base, self._overrides)
         self.shared_scores: dict[Hashable, dict[Hashable, float]] | None = None
         self._sparse: dict[Hashable, SparseIndex] = {}
 
@@ -110,7 +121,7 @@ class SearchContext:
     def article_row(self, article_id: str) -> int:
         row = self.tables.article_row(article_id)
         if row is None:
-            raise InputError(f"the index has no article with the id {article_id!r}.")
+            raise NotIndexedError(f"the index has no article with the id {article_id!r}.")
         return row
 
     def photo_path(self, photo: StoredPhoto) -> str | None:

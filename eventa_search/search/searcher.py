@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.dates import DateLike
-from eventa_search.errors import InputError, StorageError
+from eventa_search.errors import EventaError, InputError, RefreshError, StorageError
 from eventa_search.hits import ArticleHit, Hits, PhotoHit, SourceHit
 from eventa_search.index.folder import IndexFolder, storage_errors
 from eventa_search.index.snapshot import Snapshot
@@ -40,7 +40,8 @@ class Searcher:
     """Searches an index as it was when opened, until `refresh()`. Threads may share one.
 
     `recipe` replaces the index's own settings, and `settings` overrides either. `images` is the
-    photo folder, if it has moved.
+    photo folder, if it has moved. With `follow`, each call answers from the newest generation,
+    or fails if that cannot be opened, since an older one may hold what has been deleted.
     """
 
     def __init__(
@@ -51,19 +52,24 @@ class Searcher:
         settings: Mapping[str, Any] | None = None,
         images: str | os.PathLike[str] | None = None,
         device: str | None = None,
+        follow: bool = False,
     ) -> None:
         self._folder = IndexFolder(path)
-        self._recipe = recipe
-        self._overrides = settings
-        self._photo_root = None if images is None else PhotoFolder(images).root
-        self._models = ModelPool(device)
-        self._moving = threading.Lock()
-        self._context: SearchContext | None = self._newest()
+        self._follows = follow
+        self._moving = threading.RLock()
+        photo_root = None if images is None else PhotoFolder(images).root
+        self._context: SearchContext | None = SearchContext(
+            self._newest(),
+            ModelPool(device),
+            recipe=recipe,
+            settings=settings,
+            photo_root=photo_root,
+        )
 
     @property
     def settings(self) -> dict[str, Any]:
         """The settings in force, less any that name code, an address or a key."""
-        return self._current().recipe.storable()
+        return self._run(lambda context: context.recipe.storable())
 
     def search_articles(
         self,
@@ -222,13 +228,13 @@ class Searcher:
         """Move to the index's newest published state. Loaded models are kept."""
         with self._moving:
             pinned, newest = self._current(), self._newest()
-            if newest.snapshot.state != pinned.snapshot.state or self._is_retired(pinned):
-                self._context = newest
+            if newest.state != pinned.snapshot.state or self._is_retired(pinned):
+                newest.carry_over(pinned.snapshot)
+                self._context = pinned.moved_to(newest)
 
     def close(self) -> None:
         with self._moving:
             context, self._context = self._context, None
-        self._models = ModelPool()
         if context is not None:
             context.snapshot.close()
 
@@ -243,16 +249,9 @@ class Searcher:
             raise StorageError("this Searcher is closed. Open another.")
         return self._context
 
-    def _newest(self) -> SearchContext:
+    def _newest(self) -> Snapshot:
         with storage_errors(self._folder.path):
-            snapshot = Snapshot.newest(self._folder)
-        return SearchContext(
-            snapshot,
-            self._models,
-            recipe=self._recipe,
-            settings=self._overrides,
-            photo_root=self._photo_root,
-        )
+            return Snapshot.newest(self._folder)
 
     def _in_chunks(
         self,
@@ -266,7 +265,9 @@ class Searcher:
     def _run(self, work: Callable[[SearchContext], ResultT]) -> ResultT:
         """Do the work on the pinned generation, or on the newest if a compaction retired it."""
         while True:
-            if self._is_retired(self._current()):
+            if self._follows:
+                self._keep_up()
+            elif self._is_retired(self._current()):
                 self.refresh()
             context = self._current()
             try:
@@ -274,6 +275,15 @@ class Searcher:
             except StorageError:
                 if not self._is_retired(context):
                     raise
+
+    def _keep_up(self) -> None:
+        with self._moving:
+            context = self._current()
+            try:
+                if self._is_retired(context) or not context.snapshot.is_newest():
+                    self.refresh()
+            except EventaError as error:
+                raise RefreshError(f"the index's newest state cannot be opened: {error}") from error
 
     def _is_retired(self, context: SearchContext) -> bool:
         """Has another store taken this one's place? A folder that is just gone is searched on."""
