@@ -47,11 +47,11 @@ def serve_until_stopped(
     listener: "Listener", index: Path, *, launch: bool = False, **searcher_options: Any
 ) -> None:
     """`launch` opens the page in the user's browser."""
+    from eventa_search.search.searcher import Searcher
     from eventa_search.server.app import make_app
     from eventa_search.server.listener import http_server
-    from eventa_search.server.live import LiveSearcher
 
-    with LiveSearcher(index, **searcher_options) as searcher:
+    with Searcher(index, follow=True, **searcher_options) as searcher:
         click.echo("Loading the models…", err=True)
         searcher.warm_up()
         server = http_server(make_app(searcher, token=listener.token))

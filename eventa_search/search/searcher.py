@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from eventa_search.archive.photos.folder import PhotoFolder
@@ -16,6 +17,7 @@ from eventa_search.index.folder import IndexFolder, storage_errors
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.loading import RecipeName
+from eventa_search.search import lookups
 from eventa_search.search.arguments import checked_k, checked_list, checked_text
 from eventa_search.search.articles import ArticlePipeline
 from eventa_search.search.context import SearchContext
@@ -65,6 +67,10 @@ class Searcher:
             settings=settings,
             photo_root=photo_root,
         )
+
+    @property
+    def path(self) -> Path:
+        return self._folder.path
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -125,6 +131,28 @@ class Searcher:
     def article(self, article_id: str) -> Article:
         """The article as it was given."""
         return self._run(lambda context: context.article(article_id))
+
+    def full_article(self, article_id: str) -> lookups.FullArticle:
+        """The article as hits show it: cleaned, and with its photos described."""
+        return self._run(lambda context: lookups.full_article(context, article_id))
+
+    def photo(self, image_id: str) -> PhotoHit:
+        """A photo as a hit shows it, with its earliest article and no score."""
+        return self._run(lambda context: lookups.described_photo(context, image_id))
+
+    def photo_file(self, image_id: str) -> tuple[Path, bytes]:
+        """Where a photo's file is, and the hash that it had when it was indexed."""
+        return self._run(lambda context: lookups.photo_file(context, image_id))
+
+    def holdings(self) -> lookups.Holdings:
+        """How many articles and photos there are to search."""
+        return self._run(lookups.holdings)
+
+    def warm_up(self) -> None:
+        """Load every model now, so that no question waits for one."""
+        from eventa_search.search.warming import warm_up
+
+        self._run(warm_up)
 
     def batch_search_articles(
         self,

@@ -9,14 +9,14 @@ from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 
-from eventa_search.errors import EventaError, InputError, ModelError, RecipeError
+from eventa_search.errors import EventaError, InputError, ModelError, NotIndexedError, RecipeError, RefreshError
+from eventa_search.search.searcher import Searcher
 from eventa_search.server.guard import STATIC, Guard
 from eventa_search.server.lanes import Lanes
-from eventa_search.server.live import LiveSearcher, NotIndexedError
 from eventa_search.server.replies import Reply, refusal
 from eventa_search.server.routes import Service, api
 
-_STATUSES = {NotIndexedError: 404, InputError: 400, RecipeError: 409, ModelError: 502}
+_STATUSES = {NotIndexedError: 404, InputError: 400, RecipeError: 409, ModelError: 502, RefreshError: 503,}
 _FAULTS = {"extra_forbidden": "this route has no such parameter", "missing": "it is required"}
 
 # Windows may have another type registered, and a browser would then refuse the scripts.
@@ -24,7 +24,7 @@ mimetypes.add_type("text/javascript", ".js")
 
 
 def make_app(
-    searcher: LiveSearcher, *, token: str | None = None, lanes: Lanes | None = None
+    searcher: Searcher, *, token: str | None = None, lanes: Lanes | None = None
 ) -> FastAPI:
     app = FastAPI(
         title="eventa-search",

@@ -38,8 +38,11 @@ class ArticleQuestion(Question):
     id: str = Field(description="A hit's article_id.")
 
 
-class PhotoQuestion(Question):
+class PhotoDetailsQuestion(Question):
     id: str = Field(description="A hit's image_id.")
+
+
+class PhotoQuestion(PhotoDetailsQuestion):
     size: Size = Field("original", description="The archive's own file, or a smaller JPEG.")
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 from urllib.parse import urlencode
 
@@ -128,7 +128,7 @@ def refusal(status: int, cause: str, headers: Mapping[str, str] | None = None) -
     return Reply(Refusal(cause), status, headers)
 
 
-def photo_urls(image_id: str, path: str | None) -> dict[str, Any]:
+def _photo_urls(image_id: str, path: str | None) -> dict[str, Any]:
     # The id goes in the query, since a browser would fold the slashes and dots of a path.
     url = path and f"/api/photo?{urlencode({'id': image_id})}"
     return {"image_url": url, "thumbnail_url": url and f"{url}&size=thumbnail"}
@@ -136,6 +136,11 @@ def photo_urls(image_id: str, path: str | None) -> dict[str, Any]:
 
 def with_urls(hit: hits.PhotoHit) -> dict[str, Any]:
     """A hit's fields, for an `ImageHit` or a `SourceHit`."""
-    fields = vars(hit) | photo_urls(hit.image_id, hit.path)
-    del fields["path"]
-    return fields
+    values = vars(hit) | _photo_urls(hit.image_id, hit.path)
+    del values["path"]
+    return values
+
+
+def article_photo(hit: hits.PhotoHit) -> ArticlePhoto:
+    values = with_urls(hit)
+    return ArticlePhoto(*(values[field.name] for field in fields(ArticlePhoto)))

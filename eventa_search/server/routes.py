@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, File, Query, Request, Response
 
-from eventa_search.errors import InputError, PhotoError
+from eventa_search.errors import InputError, NotIndexedError, PhotoError
 from eventa_search.evaluation.source_finding import SourceFinding
 from eventa_search.imaging.decode import open_photo
+from eventa_search.search.searcher import Searcher
 from eventa_search.server import questions, replies
 from eventa_search.server.lanes import Lane, Lanes
-from eventa_search.server.live import LiveSearcher, NotIndexedError
 from eventa_search.server.photos import PhotoCache, data_url
 from eventa_search.server.replies import Reply, with_urls
 
@@ -18,7 +18,7 @@ from eventa_search.server.replies import Reply, with_urls
 class Service:
     """What the routes of one app share."""
 
-    def __init__(self, searcher: LiveSearcher, lanes: Lanes) -> None:
+    def __init__(self, searcher: Searcher, lanes: Lanes) -> None:
         self.searcher, self.lanes, self.photos = searcher, lanes, PhotoCache()
 
 
@@ -103,7 +103,24 @@ async def caption(service: Served, asked: Annotated[questions.CaptionQuestion, F
 @api.get("/article", response_model=replies.ArticleReply)
 async def article(service: Served, asked: Annotated[questions.ArticleQuestion, Query()]) -> Reply:
     """One article's text and photos."""
-    return await _answer(service.lanes.look_ups, lambda: service.searcher.full_article(asked.id))
+
+    def read() -> replies.ArticleReply:
+        found = service.searcher.full_article(asked.id)
+        photos = [replies.article_photo(photo) for photo in found.photos]
+        return replies.ArticleReply(**vars(found) | {"photos": photos})
+
+    return await _answer(service.lanes.look_ups, read)
+
+
+@api.get("/photo-details", response_model=replies.ImageHit)
+async def photo_details(
+    service: Served, asked: Annotated[questions.PhotoDetailsQuestion, Query()]
+) -> Reply:
+    """One photo's description, and the earliest article that uses it."""
+    return await _answer(
+        service.lanes.look_ups,
+        lambda: replies.ImageHit(**with_urls(service.searcher.photo(asked.id))),
+    )
 
 
 @api.get("/photo", response_class=Response, responses={200: {"content": {"image/*": {}}}})
@@ -130,7 +147,12 @@ async def photo(
 @api.get("/status", response_model=replies.StatusReply)
 async def status(service: Served) -> Reply:
     """What the index holds now. It also serves as a health check."""
-    return await _answer(service.lanes.look_ups, service.searcher.status)
+
+    def read() -> replies.StatusReply:
+        style = service.searcher.settings["caption"]["style"]
+        return replies.StatusReply(**vars(service.searcher.holdings()), style=style)
+
+    return await _answer(service.lanes.look_ups, read)
 
 
 async def _answer(lane: Lane, work: Callable[[], object]) -> Reply:

@@ -71,6 +71,7 @@ def test_an_article_holds_its_hits_passage_and_lists_its_photos(site):
         ("/api/articles", {"q": "cat", "since": "2021-01-01", "until": "2020-01-01"}, 400, "later"),
         ("/api/articles", {"q": "cat", "recipe": "large"}, 400, "recipe: this route has no such"),
         ("/api/article", {"id": "lost"}, 404, "no article with the id 'lost'"),
+        ("/api/photo-details", {"id": "lost"}, 404, "no photo with the id 'lost'"),
         ("/api/photo", {"id": "cat", "size": "huge"}, 400, "size: "),
         ("/api/source", {}, 405, "Method Not Allowed"),
     ],
@@ -90,7 +91,6 @@ def test_a_bad_question_is_told_the_cause(site, path, fields, status, cause):
         ("/api/source?k=3", edited_cat(), {}, "k: this route takes form fields"),
         ("/api/caption", edited_cat(), {"style": "poem"}, "'cutline'"),
         ("/api/caption", edited_cat(), {"words": 0}, "words: "),
-        ("/api/caption", edited_cat(), {"article_id": "lost"}, "no article with the id"),
         ("/api/caption", edited_cat(), {"captioner": "local"}, "captioner: this route has no"),
     ],
     ids=lambda value: "photo" if isinstance(value, bytes) else None,
@@ -99,6 +99,16 @@ def test_a_bad_upload_is_told_the_cause(site, path, photo, fields, cause):
     answer = site.post(path, photo, **fields)
     assert answer.status == 400
     assert cause in answer.json()["detail"]
+
+
+def test_a_caption_for_an_unknown_article_is_not_found(site):
+    answer = site.post("/api/caption", edited_cat(), article_id="lost")
+    assert answer.status == 404
+    assert "no article with the id 'lost'" in answer.json()["detail"]
+
+
+def test_a_photos_details_name_its_earliest_article(site):
+    assert site.get("/api/photo-details", id="cat").json()["article_id"] == "found"
 
 
 def test_a_files_name_is_no_substitute_for_the_file(site, served_photos):

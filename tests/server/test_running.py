@@ -6,10 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from eventa_search import Article, EventaError, IndexWriter
+from eventa_search import Article, EventaError, IndexWriter, Searcher
 from eventa_search.models.pool import ModelPool
 from eventa_search.server.lanes import Lane, Lanes
-from eventa_search.server.live import LiveSearcher
 from tests.support.serving import QUICK, edited_cat, serving, serving_index
 
 
@@ -94,7 +93,7 @@ def test_no_request_loads_a_model(served_index, monkeypatch):
         "get",
         lambda pool, key, load: get(pool, key, lambda: loaded.append(key) or load()),
     )
-    with LiveSearcher(served_index, settings=QUICK) as searcher:
+    with Searcher(served_index, settings=QUICK) as searcher:
         searcher.warm_up()
         at_the_start = len(loaded)
         with serving(searcher) as site:
@@ -104,6 +103,6 @@ def test_no_request_loads_a_model(served_index, monkeypatch):
 
 
 def test_a_captioner_that_cannot_be_loaded_stops_the_start(text_index):
-    searcher = LiveSearcher(text_index, settings={"caption.captioner": "unheard-of"})
+    searcher = Searcher(text_index, settings={"caption.captioner": "unheard-of"})
     with searcher, pytest.raises(EventaError, match="unheard-of"):
         searcher.warm_up()

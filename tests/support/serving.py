@@ -7,10 +7,9 @@ from contextlib import contextmanager
 
 import urllib3
 
-from eventa_search import Article, Photo
+from eventa_search import Article, Photo, Searcher
 from eventa_search.server.app import make_app
 from eventa_search.server.listener import Listener, http_server
-from eventa_search.server.live import LiveSearcher
 from tests.support import tracing
 
 # A photo that is not in the archive is given up on sooner.
@@ -92,8 +91,8 @@ def serving(searcher, *, token=None, lanes=None):
 
 
 @contextmanager
-def serving_index(index, *, settings=None, **options):
-    with LiveSearcher(index, settings=settings) as searcher, serving(searcher, **options) as client:
+def serving_index(index, *, token=None, **options):
+    with Searcher(index, follow=True, **options) as searcher, serving(searcher, token=token) as client:
         yield client
 
 
