@@ -11,6 +11,7 @@ from starlette.staticfiles import StaticFiles
 
 from eventa_search.errors import EventaError, InputError, ModelError, NotIndexedError, RecipeError, RefreshError
 from eventa_search.search.searcher import Searcher
+from eventa_search.server.disclosure import told_error
 from eventa_search.server.guard import STATIC, Guard
 from eventa_search.server.lanes import Lanes
 from eventa_search.server.replies import Reply, refusal
@@ -47,9 +48,9 @@ def make_app(
     return app
 
 
-async def _foreseen(_: Request, error: EventaError) -> Reply:
+async def _foreseen(request: Request, error: EventaError) -> Reply:
     status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500)
-    return refusal(status, str(error))
+    return refusal(status, told_error(error, request.app.state.service.searcher.path))
 
 
 async def _invalid(_: Request, error: RequestValidationError) -> Reply:

@@ -1,6 +1,5 @@
 """Who may ask, checked before a request's body is read, and what a browser may do with answers."""
 
-import hmac
 from contextlib import suppress
 from ipaddress import ip_address
 from pathlib import Path
@@ -12,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from eventa_search.server.access_token import AccessToken, WrongGuesses
 from eventa_search.server.questions import MOST_UPLOAD_BYTES
 from eventa_search.server.replies import refusal
 
@@ -27,7 +27,6 @@ _HEADERS = {
     "Cache-Control": "no-cache",
 }
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
-_SESSION_SECONDS = 30 * 24 * 3600
 
 
 def is_loopback(host: str) -> bool:
@@ -41,7 +40,7 @@ class Guard:
 
     def __init__(self, app: ASGIApp, token: str | None) -> None:
         self._app = app
-        self._access = _Token(token).check if token else _check_host
+        self._access = _TokenCheck(token) if token else _check_host
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -56,39 +55,33 @@ class Guard:
         await (stop or self._app)(scope, _limited(receive), send_with_headers)
 
 
-class _Token:
-    """A program sends the token itself. A browser trades it for a cookie, which images carry."""
-
+class _TokenCheck:
     def __init__(self, token: str) -> None:
-        self._bearer = f"bearer {token}"
-        self._session = hmac.new(token.encode(), b"session", "sha256").hexdigest()
-        # Cookies ignore ports, so two servers on one host need two names.
-        self._cookie = f"eventa-{hmac.new(token.encode(), b'name', 'sha256').hexdigest()[:4]}"
+        self._token = AccessToken(token)
+        self._wrong = WrongGuesses()
 
-    def check(self, request: Request) -> Response | None:
+    def __call__(self, request: Request) -> Response | None:
         path = request.scope["path"]
-        scheme, _, given = request.headers.get("authorization", "").partition(" ")
-        has_token = _same(f"{scheme.lower()} {given}", self._bearer)
-        if (request.method, path) == ("POST", "/session") and has_token:
-            return self._signed_in(request)
-        has_session = _same(request.cookies.get(self._cookie, ""), self._session)
-        if has_token or has_session or path.startswith("/static/"):
+        if path.startswith("/static/"):
             return None
-        if path in ("/", "/docs"):
-            return HTMLResponse((STATIC / "sign-in.html").read_bytes(), 401, _CHALLENGE)
+        # The right token waits too, or the answer would still tell a guesser when to stop.
+        if seconds := self._wrong.seconds_to_wait(request):
+            cause = f"too many wrong tokens came from your address. Wait {seconds} seconds."
+            return _turned_away(path, 429, cause, {"Retry-After": str(seconds)})
+        is_signing_in = (request.method, path) == ("POST", "/session")
+        if self._token.is_sent(request):
+            return self._token.signed_in(request) if is_signing_in else None
+        if not is_signing_in and self._token.has_session(request):
+            return None
+        self._wrong.add(request)
         cause = "the token is missing or wrong. Send it as Authorization: Bearer TOKEN."
-        return refusal(401, cause, _CHALLENGE)
-
-    def _signed_in(self, request: Request) -> Response:
-        response, secure = Response(status_code=204), request.scope["scheme"] == "https"
-        response.set_cookie(
-            self._cookie, self._session, _SESSION_SECONDS, secure=secure, httponly=True
-        )
-        return response
+        return _turned_away(path, 401, cause, _CHALLENGE)
 
 
-def _same(given: str, wanted: str) -> bool:
-    return hmac.compare_digest(given.encode(), wanted.encode())
+def _turned_away(path: str, status: int, cause: str, headers: dict[str, str]) -> Response:
+    if path in ("/", "/docs"):
+        return HTMLResponse((STATIC / "sign-in.html").read_bytes(), status, headers)
+    return refusal(status, cause, headers)
 
 
 def _check_host(request: Request) -> Response | None:

@@ -1,6 +1,5 @@
 """The socket, and the HTTP server on it."""
 
-import re
 import socket
 from typing import Self
 
@@ -9,6 +8,7 @@ from starlette.types import ASGIApp
 
 from eventa_search.errors import InputError
 from eventa_search.search.arguments import MOST_QUERY_CHARACTERS
+from eventa_search.server.access_token import check_strength, missing_token
 from eventa_search.server.guard import is_loopback
 
 # In a URL, one character takes up to twelve bytes.
@@ -59,10 +59,7 @@ def http_server(app: ASGIApp) -> uvicorn.Server:
 
 
 def _check_access(host: str, token: str | None) -> None:
-    if token is not None and not re.fullmatch(r"[!-~]+", token):
-        raise InputError("the token must be ASCII letters, digits or punctuation, with no spaces.")
-    if token is None and not is_loopback(host):
-        raise InputError(
-            f"other machines could reach {host!r}, so the server needs a token. "
-            "Set EVENTA_TOKEN, or give --token."
-        )
+    if token is not None:
+        check_strength(token)
+    elif not is_loopback(host):
+        raise missing_token(host)

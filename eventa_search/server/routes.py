@@ -10,6 +10,7 @@ from eventa_search.evaluation.source_finding import SourceFinding
 from eventa_search.imaging.decode import open_photo
 from eventa_search.search.searcher import Searcher
 from eventa_search.server import questions, replies
+from eventa_search.server.disclosure import told
 from eventa_search.server.lanes import Lane, Lanes
 from eventa_search.server.photos import PhotoCache, data_url
 from eventa_search.server.replies import Reply, with_urls
@@ -20,6 +21,15 @@ class Service:
 
     def __init__(self, searcher: Searcher, lanes: Lanes) -> None:
         self.searcher, self.lanes, self.photos = searcher, lanes, PhotoCache()
+
+    async def answer(self, lane: Lane, work: Callable[[], object]) -> Reply:
+        return await lane.run(lambda: self._reply(vars(work())))
+
+    def _reply(self, fields: dict[str, Any]) -> Reply:
+        if "warnings" in fields:
+            warnings = (told(warning, self.searcher.path) for warning in fields["warnings"])
+            fields = fields | {"warnings": list(dict.fromkeys(warnings))}
+        return Reply(fields)
 
 
 async def _service(request: Request) -> Service:
@@ -48,7 +58,7 @@ async def images(service: Served, asked: Text) -> Reply:
         )
         return replies.ImagesReply([replies.ImageHit(**with_urls(h)) for h in hits], hits.warnings)
 
-    return await _answer(service.lanes.searches, search)
+    return await service.answer(service.lanes.searches, search)
 
 
 @api.get("/articles", response_model=replies.ArticlesReply)
@@ -61,7 +71,7 @@ async def articles(service: Served, asked: Text) -> Reply:
         )
         return replies.ArticlesReply(hits, hits.warnings)
 
-    return await _answer(service.lanes.searches, search)
+    return await service.answer(service.lanes.searches, search)
 
 
 @api.post("/source", response_model=replies.SourceReply, dependencies=[Depends(_no_query)])
@@ -78,7 +88,7 @@ async def source(service: Served, asked: Annotated[questions.SourceQuestion, Fil
             preview=data_url(image) if asked.preview else None,
         )
 
-    return await _answer(service.lanes.traces, trace)
+    return await service.answer(service.lanes.traces, trace)
 
 
 @api.post("/caption", response_model=replies.CaptionReply, dependencies=[Depends(_no_query)])
@@ -97,7 +107,7 @@ async def caption(service: Served, asked: Annotated[questions.CaptionQuestion, F
             written.text, hit, written.evidence, written.sentences, written.warnings
         )
 
-    return await _answer(service.lanes.captions, write)
+    return await service.answer(service.lanes.captions, write)
 
 
 @api.get("/article", response_model=replies.ArticleReply)
@@ -109,7 +119,7 @@ async def article(service: Served, asked: Annotated[questions.ArticleQuestion, Q
         photos = [replies.article_photo(photo) for photo in found.photos]
         return replies.ArticleReply(**vars(found) | {"photos": photos})
 
-    return await _answer(service.lanes.look_ups, read)
+    return await service.answer(service.lanes.look_ups, read)
 
 
 @api.get("/photo-details", response_model=replies.ImageHit)
@@ -117,7 +127,7 @@ async def photo_details(
     service: Served, asked: Annotated[questions.PhotoDetailsQuestion, Query()]
 ) -> Reply:
     """One photo's description, and the earliest article that uses it."""
-    return await _answer(
+    return await service.answer(
         service.lanes.look_ups,
         lambda: replies.ImageHit(**with_urls(service.searcher.photo(asked.id))),
     )
@@ -152,8 +162,4 @@ async def status(service: Served) -> Reply:
         style = service.searcher.settings["caption"]["style"]
         return replies.StatusReply(**vars(service.searcher.holdings()), style=style)
 
-    return await _answer(service.lanes.look_ups, read)
-
-
-async def _answer(lane: Lane, work: Callable[[], object]) -> Reply:
-    return await lane.run(lambda: Reply(work()))
+    return await service.answer(service.lanes.look_ups, read)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.serving import Client
+from tests.support.serving import TOKEN, Client
 
 
 @contextmanager
@@ -28,9 +28,9 @@ def started(*arguments, **environment):
 
 
 def test_serve_takes_its_token_from_the_environment(text_index):
-    with started("serve", text_index, EVENTA_TOKEN="sesame") as (_, site, _):
+    with started("serve", text_index, EVENTA_TOKEN=TOKEN) as (_, site, _):
         assert site.get("/api/status").status == 401
-        assert site.get("/api/status", {"Authorization": "Bearer sesame"}).json()["articles"] == 4
+        assert site.get("/api/status", {"Authorization": f"Bearer {TOKEN}"}).json()["articles"] == 4
 
 
 def test_the_demo_is_served_and_then_cleared_away(tmp_path):
@@ -53,6 +53,9 @@ def test_the_demo_is_served_and_then_cleared_away(tmp_path):
         (["--host", ""], "needs a token"),
         (["--token", ""], "the token must be"),
         (["--token", "two words"], "the token must be"),
+        (["--token", "a"], "at least 16 characters"),
+        (["--token", "a" * 100], "harder to guess"),
+        (["--token", "Password1234567890!"], "harder to guess"),
     ],
 )
 def test_an_open_door_is_refused_before_anything_listens(cli, monkeypatch, options, cause):
@@ -61,6 +64,7 @@ def test_an_open_door_is_refused_before_anything_listens(cli, monkeypatch, optio
     result = cli("serve", "index", *options)
     assert result.exit_code == 1
     assert cause in result.stderr
+    assert "secrets.token_urlsafe()" in result.stderr
 
 
 def test_a_port_in_use_is_named(cli):

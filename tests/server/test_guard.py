@@ -1,13 +1,15 @@
 import http.client
 import tempfile
+import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
+from eventa_search.server import access_token
 from eventa_search.server.questions import MOST_UPLOAD_BYTES
-from tests.support.serving import serving
+from tests.support.serving import TOKEN, serving
 
-TOKEN = "open;sesame"
 PRIVATE = ["/", "/docs", "/openapi.json", "/api/status", "/api/images?q=cat", "/api/photo?id=cat"]
 
 
@@ -40,9 +42,44 @@ def test_the_token_or_its_cookie_opens_everything_under_any_name(locked):
     bearer = {"Authorization": f"Bearer {TOKEN}", "Host": "news.test"}
     cookie = locked.request("POST", "/session", headers=bearer).headers["set-cookie"]
     assert "HttpOnly" in cookie
-    assert "sesame" not in cookie
+    assert TOKEN[3:] not in cookie
     for headers in (bearer, {"Cookie": cookie.partition(";")[0]}):
         assert {locked.get(path, headers).status for path in PRIVATE} == {200}
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Set `ahead` to move the token's clocks on by so many seconds."""
+    clock = SimpleNamespace(ahead=0)
+    clock.time = lambda: time.time() + clock.ahead
+    clock.monotonic = lambda: clock.ahead
+    monkeypatch.setattr(access_token, "time", clock)
+    return clock
+
+
+@pytest.mark.parametrize("guess", [("Authorization", "Bearer {}"), ("Cookie", "eventa-0000={}")])
+def test_after_ten_wrong_guesses_an_address_must_wait(site, clock, guess):
+    (header, value), right = guess, {"Authorization": f"Bearer {TOKEN}"}
+    with serving(site.searcher, token=TOKEN) as locked:
+        assert {locked.get("/docs", {header: value.format(0)}).status for _ in range(12)} == {401}
+        statuses = [locked.get("/api/status", {header: value.format(n)}).status for n in range(12)]
+        assert statuses == [401] * 10 + [429] * 2
+        refused = locked.get("/api/status", right)
+        assert refused.status == 429
+        # A proxy on this machine says whose request it passes on.
+        assert locked.get("/api/status", right | {"X-Forwarded-For": "192.0.2.1"}).status == 200
+        clock.ahead = int(refused.headers["retry-after"])
+        assert locked.get("/api/status", right).status == 200
+
+
+def test_a_copied_cookie_stops_working_after_30_days(site, clock):
+    with serving(site.searcher, token=TOKEN) as locked:
+        answer = locked.request("POST", "/session", headers={"Authorization": f"Bearer {TOKEN}"})
+        cookie = answer.headers["set-cookie"].partition(";")[0]
+        for days, status in ((29, 200), (31, 401)):
+            clock.ahead = days * 24 * 3600
+            assert locked.get("/api/status", {"Cookie": cookie}).status == status
+        assert locked.get("/api/status", {"Cookie": cookie.replace("=", "=9")}).status == 401
 
 
 def test_another_site_may_link_to_the_page_and_do_nothing_else(site):

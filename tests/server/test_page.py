@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from eventa_search import Article
 from tests.support import tagged, tracing
 from tests.support.archives import write
-from tests.support.serving import MARKUP, edited_cat, jpeg, serving, serving_index
+from tests.support.serving import MARKUP, TOKEN, edited_cat, jpeg, serving, serving_index
 
 LOADED = "selector => [...document.querySelectorAll(selector)].every(image => image.naturalWidth)"
 HAND_OVER = """([how, bytes]) => {
@@ -168,12 +168,12 @@ def test_waiting_finding_nothing_and_failing_are_each_said(page, site, tmp_path)
 
 
 def test_a_shared_link_asks_for_the_token_and_then_opens(page, site):
-    with serving(site.searcher, token="sesame") as locked:
+    with serving(site.searcher, token=TOKEN) as locked:
         page.goto(f"{locked.url}/?q=roof")
         page.get_by_label("access token").fill("barley")
         page.keyboard.press("Enter")
         expect(page.get_by_role("alert")).to_contain_text("not accepted")
-        page.get_by_label("access token").fill("sesame")
+        page.get_by_label("access token").fill(TOKEN)
         page.keyboard.press("Enter")
         expect(headlines(page)).to_have_text(["Cat found on a roof"])
         page.wait_for_function(LOADED, arg=".card img")

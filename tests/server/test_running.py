@@ -1,8 +1,10 @@
 import gc
 import shutil
+import sqlite3
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -32,6 +34,33 @@ def test_adds_deletes_and_compaction_are_seen_by_the_next_request(text_index, cl
         assert first_generation() is None
         shutil.rmtree(text_index)
         assert site.found("snow") == ["more"]
+
+
+def test_a_delete_holds_although_the_recipes_file_is_broken(text_index, tmp_path):
+    recipe = tmp_path / "mine.toml"
+    recipe.write_text("extends = 'default'")
+    with serving_index(text_index, recipe=recipe) as site:
+        recipe.write_text("[broken")
+        with IndexWriter(text_index) as writer:
+            writer.delete(["crew"])
+        assert site.found("gantry") == []
+        assert site.get("/api/article", id="crew").status == 404
+
+
+def test_a_failed_refresh_is_logged_and_shown_and_serves_nothing_deleted(text_index, caplog):
+    [file] = text_index.glob("*/catalogue.sqlite")
+    asked = ["status", "articles?q=gantry", "article?id=crew", "photo?id=rocket"]
+    with serving_index(text_index) as site, closing(sqlite3.connect(file, isolation_level=None)) as sql:
+        with IndexWriter(text_index) as writer:
+            writer.delete(["crew"])
+        sql.execute("UPDATE generations SET manifest = '?' || manifest")
+        for answer in (site.get(f"/api/{route}") for route in asked):
+            assert answer.status == 503
+            assert "has changed and cannot be opened" in answer.json()["detail"]
+            assert text_index.parent.name not in answer.json()["detail"]
+        assert f"{file} is damaged" in caplog.text
+        sql.execute("UPDATE generations SET manifest = substr(manifest, 2)")
+        assert site.get("/api/status").json()["articles"] == 3
 
 
 def test_many_clients_get_whole_answers_while_the_index_grows(text_index):

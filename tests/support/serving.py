@@ -15,6 +15,7 @@ from tests.support import tracing
 # A photo that is not in the archive is given up on sooner.
 QUICK = {"source.views": [["picture"]], "source.rerankers.patches.depth": 0}
 MARKUP = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
+TOKEN = "k3;Vw9qTz-1LmXc_7RbN"
 ODD_ID = "../café 1/?a=b&c#d"
 FILLER = "The committee met again on Monday and talked about the budget for a long time. " * 30
 
