@@ -32,8 +32,9 @@ class Evidence:
 
     `date` is the day the article was published and `place` is where it was filed from. Neither
     says when or where the photo was taken; only `photo_caption` and `photo_date` can. `verified`
-    is False when the article is only the closest match to the photo. `language` is "english", or
-    "source" when the caption is to be in the article's own language, whichever that is.
+    is False when the photo was not shown to be the article's: that is then only the closest match
+    or, if `named`, the caller's choice. `language` is "english", or "source" when the caption is
+    to be in the article's own language, whichever that is.
     """
 
     article_id: str | None = None
@@ -51,6 +52,7 @@ class Evidence:
     questions: tuple[tuple[str, str], ...] = ()
     description: str | None = None
     language: LanguageName = "english"
+    named: bool = False
 
 
 def gather_evidence(

@@ -15,7 +15,7 @@ _LONGEST_HEADLINE = 160
 
 def story_frame(evidence: Evidence, subjects: Sequence[str], *, headline: bool) -> str:
     if not evidence.verified:
-        opening = "The closest match is from"
+        opening = _doubtful_opening(evidence)
     elif evidence.photo_caption or evidence.description:
         opening = "The image is from"
     else:
@@ -24,7 +24,7 @@ def story_frame(evidence: Evidence, subjects: Sequence[str], *, headline: bool) 
 
 
 def alt_frame(evidence: Evidence, subjects: Sequence[str], *, headline: bool) -> str:
-    opening = "Image from" if evidence.verified else "The closest match is from"
+    opening = "Image from" if evidence.verified else _doubtful_opening(evidence)
     return f"{opening} {_story(evidence, subjects, headline=headline)}"
 
 
@@ -35,6 +35,10 @@ def photo_date_sentence(evidence: Evidence) -> str:
 def spoken_date(iso: str) -> str:
     day = date.fromisoformat(iso)
     return f"{MONTHS[day.month - 1]} {day.day}, {day.year}"
+
+
+def _doubtful_opening(evidence: Evidence) -> str:
+    return "It is said to be from" if evidence.named else "The closest match is from"
 
 
 def _story(evidence: Evidence, subjects: Sequence[str], *, headline: bool) -> str:

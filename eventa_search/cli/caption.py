@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 @options.index_argument
 @click.argument("photo", type=options.PATH, required=False)
 @click.option("--article", metavar="ID", help="The photo's article, if it is known.")
+@click.option("--trust", is_flag=True, help="With --article: take PHOTO for its own, unproved.")
 @click.option(
     "--captioner", metavar="NAME", help="extractive, local, server, a plugin, or module:Class."
 )
@@ -30,6 +31,7 @@ def caption(
     index: Path,
     photo: Path | None,
     article: str | None,
+    trust: bool,
     captioner: str | None,
     style: str | None,
     words: int | None,
@@ -39,14 +41,14 @@ def caption(
 ) -> None:
     """Trace PHOTO to its article, and write a caption from that article.
 
-    With --article, nothing is traced, and PHOTO may be left out.
+    With --article, PHOTO is checked against that article's photos only, and may be left out.
     """
     writing: dict[str, Any] = {"captioner": captioner, "style": style, "words": words}
     if photo is None and article is None:
         raise click.UsageError("Give a PHOTO, or an article's id with --article.")
     with eventa_search.Searcher(index, **searcher_options) as searcher:
         if article is not None:
-            result = searcher.caption_article(article, photo, **writing)
+            result = searcher.caption_article(article, photo, trust=trust, **writing)
         elif photo is not None:
             result = searcher.caption(photo, **writing)
     warn(result.warnings)
@@ -61,7 +63,8 @@ def caption(
 def _explain(result: "Caption") -> None:
     evidence = result.evidence
     if evidence.article_id is not None:
-        label = "Source" if evidence.verified else "Closest match"
+        doubtful = "Named article" if evidence.named else "Closest match"
+        label = "Source" if evidence.verified else doubtful
         details = filter(None, [evidence.article_id, evidence.date, evidence.title])
         say(f"\n{label}: {'  '.join(details)}")
     for number, sentence in enumerate(result.sentences, 1):

@@ -1,7 +1,7 @@
 """From a photo's source to its caption."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import get_args
 
@@ -19,23 +19,22 @@ from eventa_search.errors import RecipeError
 from eventa_search.hits import SourceHit
 from eventa_search.recipes.caption import MOST_WORDS, Style
 from eventa_search.search.context import SearchContext
-from eventa_search.search.evidence import identify_photo, loose_photo_record, photo_record
+from eventa_search.search.evidence import Identity, adds_to_evidence, identify_photo, loose_photo_record, photo_record
 from eventa_search.values import Article
 
 
 @dataclass(frozen=True)
 class CaptionJob:
-    """`source` is None when the caller named the article, or when no source was found."""
+    """`source` is None when the caller named the article, or when no source was found.
+
+    A `trusted` photo is taken to be the named article's, unproved.
+    """
 
     article_id: str | None
     photo: Image.Image | None = None
     source: SourceHit | None = None
     warnings: tuple[str, ...] = ()
-
-    @property
-    def is_verified(self) -> bool:
-        """An article that the caller names is taken on trust."""
-        return bool(self.source.verified) if self.source else self.article_id is not None
+    trusted: bool = False
 
 
 class CaptionPipeline:
@@ -61,25 +60,31 @@ class CaptionPipeline:
 
     def _task(self, job: CaptionJob, style: str, words: int) -> Task:
         article = None if job.article_id is None else self._context.article(job.article_id)
-        record = None
+        identity, record = self._identity(job, article), None
         if article:
-            record = photo_record(self._context, article, self._image_id(job, article))
-        elif job.source and job.source.verified:
-            record = loose_photo_record(self._context, job.source.image_id)
+            record = photo_record(self._context, article, identity.image_id)
+        elif identity.image_id:
+            record = loose_photo_record(self._context, identity.image_id)
         evidence = gather_evidence(
-            article, record, verified=job.is_verified, language=self._settings.language
+            article, record, verified=identity.proved, language=self._settings.language
         )
+        evidence = replace(evidence, named=article is not None and job.source is None)
         return CaptionRequest(evidence, job.photo, style, words), Grounds(evidence, article, record)
 
-    def _image_id(self, job: CaptionJob, article: Article) -> str | None:
+    def _identity(self, job: CaptionJob, article: Article | None) -> Identity:
         """A look-alike's caption would describe another photo, so only a proved copy counts."""
-        if job.source:
-            return job.source.image_id if job.source.verified else None
-        return None if job.photo is None else identify_photo(self._context, article, job.photo)
+        if job.source and job.source.verified:
+            return Identity(job.source.image_id, proved=True)
+        if job.source or article is None:
+            return Identity()
+        if job.photo is None or (job.trusted and not adds_to_evidence(self._context, article)):
+            return Identity(proved=True)
+        found = identify_photo(self._context, article, job.photo)
+        return replace(found, proved=found.proved or job.trusted)
 
 
 def _caption(job: CaptionJob, request: CaptionRequest, draft: Draft) -> Caption:
-    doubt = () if job.is_verified else (_doubt(job.source),)
+    doubt = () if request.evidence.verified else (_doubt(job),)
     return Caption(
         text=LANGUAGES[request.evidence.language].join(s.text for s in draft.sentences),
         source=job.source,
@@ -89,7 +94,13 @@ def _caption(job: CaptionJob, request: CaptionRequest, draft: Draft) -> Caption:
     )
 
 
-def _doubt(source: SourceHit | None) -> str:
+def _doubt(job: CaptionJob) -> str:
+    source = job.source
+    if source is None and job.article_id is not None:
+        return (
+            "The source is not verified: this photo was not shown to be one of the article's. "
+            "The caption may tell another photo's story."
+        )
     if source is None:
         return "No source was found for this photo."
     cause = "could not be checked against" if source.verified is None else "was not shown to be"

@@ -1,22 +1,33 @@
 """Which of an article's photos is being captioned, and where in the article it sits."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
 
 from eventa_search.arrays import Floats
-from eventa_search.errors import PhotoError, RecipeError
-from eventa_search.imaging.decode import open_photo
+from eventa_search.errors import RecipeError
 from eventa_search.search.adapters import fitting_position
 from eventa_search.search.context import SearchContext
 from eventa_search.search.descriptions import with_embedded
 from eventa_search.search.source import SourcePipeline
+from eventa_search.search.tracing.candidate import Candidate
+from eventa_search.search.tracing.query import QueryPhoto
+from eventa_search.search.tracing.rerankers import FrameReranker
+from eventa_search.search.tracing.verification import verify
 from eventa_search.values import Article, Photo, photos_of
 
 _THUMBNAIL = 32
 # Saving a photo again, at any size, moves its thumbnail's levels by less than this on average.
 _SAME_PICTURE = 3.0
+
+
+@dataclass(frozen=True)
+class Identity:
+    """The archive's photo that a given one is taken for, if any, and whether that was proved."""
+
+    image_id: str | None = None
+    proved: bool = False
 
 
 def photo_record(context: SearchContext, article: Article, image_id: str | None) -> Photo | None:
@@ -42,44 +53,51 @@ def loose_photo_record(context: SearchContext, image_id: str) -> Photo:
     return replace(photo, caption=photo.caption or ", ".join(keywords) or None)
 
 
-def identify_photo(context: SearchContext, article: Article, image: Image.Image) -> str | None:
-    """The id of the article's photo that `image` is a copy of, if that adds to the evidence."""
+def adds_to_evidence(context: SearchContext, article: Article) -> bool:
+    """Would a caption be any different for knowing which of the article's photos it is of?"""
     photos = [with_embedded(context, photo) for photo in photos_of(article)]
-    if len(photos) < 2 and not any(p.caption or p.date or p.position is not None for p in photos):
-        return None
-    found = (context.tables.photo_row(photo.id) for photo in photos)
+    return len(photos) > 1 or any(p.caption or p.date or p.position is not None for p in photos)
+
+
+def identify_photo(context: SearchContext, article: Article, image: Image.Image) -> Identity:
+    """Which of the article's photos `image` is a copy of."""
+    found = (context.tables.photo_row(photo.id) for photo in photos_of(article))
     rows = [row for row in found if row is not None and context.tables.usable_photos[row]]
-    return (
-        (_plain_copy(context, rows, image) or _edited_copy(context, rows, image)) if rows else None
-    )
+    if not rows:
+        return Identity()
+    return _plain_copy(context, rows, image) or _edited_copy(context, rows, image)
 
 
-def _plain_copy(context: SearchContext, rows: list[int], image: Image.Image) -> str | None:
-    """Needs no model and no photo stage."""
-    wanted, distances = _thumbnail(image), {}
-    for photo in context.tables.stored_photos(rows):
-        if path := context.photo_path(photo):
-            try:
-                thumbnail = _thumbnail(open_photo(path, size=8 * _THUMBNAIL))
-            except PhotoError:
-                continue
-            distances[photo.id] = float(np.abs(thumbnail - wanted).mean())
-    alike = [image_id for image_id, distance in distances.items() if distance < _SAME_PICTURE]
-    return alike[0] if len(alike) == 1 else None
+def _plain_copy(context: SearchContext, rows: list[int], image: Image.Image) -> Identity | None:
+    """Needs no model and no photo stage. Alike thumbnails only say which photos to check."""
+    query, wanted = QueryPhoto(image), _thumbnail(image)
+    [pose] = query.new_poses(["whole"])
+    alike = []
+    for row, photo in zip(rows, context.tables.stored_photos(rows), strict=True):
+        if original := Candidate(row, photo, photo.file(context.photo_root), pose).original:
+            distance = float(np.abs(_thumbnail(original.image()) - wanted).mean())
+            if distance < _SAME_PICTURE:
+                alike.append((distance, photo.id, original))
+    for _, image_id, original in sorted(alike):
+        guess = FrameReranker().compare(pose, original).guesses[0]
+        if verify(query, pose.picture, original, guess).proof:
+            return Identity(image_id, proved=True)
+    return None
 
 
-def _edited_copy(context: SearchContext, rows: list[int], image: Image.Image) -> str | None:
+def _edited_copy(context: SearchContext, rows: list[int], image: Image.Image) -> Identity:
     allowed = np.zeros_like(context.tables.usable_photos)
     allowed[rows] = True
     try:
         tracer = SourcePipeline(context, allowed)
     except RecipeError:
         # The index has no photo stage, which a known article's caption can do without.
-        return None
+        return Identity()
     (hits,) = tracer.search([image], 1)
     # A recipe that proves nothing has only likeness to go by.
-    is_taken = hits and (hits[0].verified or not context.recipe.source.verifiers)
-    return hits[0].image_id if is_taken else None
+    if hits and (hits[0].verified or not context.recipe.source.verifiers):
+        return Identity(hits[0].image_id, proved=bool(hits[0].verified))
+    return Identity()
 
 
 def _thumbnail(image: Image.Image) -> Floats:

@@ -122,10 +122,11 @@ class Searcher:
         captioner: object | None = None,
         style: str | None = None,
         words: int | None = None,
+        trust: bool = False,
     ) -> Caption:
-        """Caption a photo whose article is known."""
+        """Caption a photo whose article is known. `trust` takes it for the article's, unproved."""
         return self.batch_caption_article(
-            [article_id], [photo], captioner=captioner, style=style, words=words
+            [article_id], [photo], captioner=captioner, style=style, words=words, trust=trust
         )[0]
 
     def article(self, article_id: str) -> Article:
@@ -236,12 +237,13 @@ class Searcher:
         captioner: object | None = None,
         style: str | None = None,
         words: int | None = None,
+        trust: bool = False,
     ) -> list[Caption]:
         from eventa_search.imaging.decode import open_photo
         from eventa_search.search.captions import CaptionJob, CaptionPipeline
 
         def write(context: SearchContext, chunk: list[tuple[str, Any]]) -> list[Caption]:
-            jobs = [CaptionJob(id, None if p is None else open_photo(p)) for id, p in chunk]
+            jobs = [CaptionJob(id, None if p is None else open_photo(p), trusted=trust) for id, p in chunk]
             return CaptionPipeline(context).write(
                 jobs, captioner=captioner, style=style, words=words
             )

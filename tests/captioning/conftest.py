@@ -19,7 +19,7 @@ def caption(regatta_index):
     def write(photo=None, *, captioner=None, style=None, words=None, **settings):
         with Searcher(regatta_index, settings={"caption": settings}) as searcher:
             return searcher.caption_article(
-                "regatta", photo, captioner=captioner, style=style, words=words
+                "regatta", photo, captioner=captioner, style=style, words=words, trust=True
             )
 
     return write

@@ -48,9 +48,24 @@ def test_a_traced_photo_gets_its_own_caption(searcher):
 
 def test_a_known_articles_photo_is_recognised(searcher, archive):
     for photo in (archive / "photos/lifeboat.jpg", edited("lifeboat")):
-        assert searcher.caption_article("regatta", photo).text.startswith(LIFEBOAT.caption)
-    stranger = searcher.caption_article("regatta", Image.fromarray(data.coffee()))
-    assert stranger.evidence.photo_caption is None
+        result = searcher.caption_article("regatta", photo)
+        assert result.text.startswith(LIFEBOAT.caption) and result.evidence.verified
+
+
+def test_naming_an_article_verifies_no_photo_but_its_own(archive, tmp_path):
+    alone = replace(REGATTA, id="alone", images=["lifeboat"])
+    with IndexWriter(tmp_path, stages=["bm25"]) as writer:
+        writer.add([REGATTA, alone, replace(alone, id="bare", images=[])], images=archive / "photos")
+    lifeboat, stranger = Image.fromarray(data.rocket()), Image.fromarray(data.coffee())
+    with Searcher(tmp_path) as searcher:
+        assert searcher.caption_article("alone", lifeboat.resize((480, 320))).evidence.verified
+        for article in ("regatta", "alone", "bare"):
+            result = searcher.caption_article(article, stranger)
+            assert (result.evidence.verified, result.evidence.photo_caption) == (False, None)
+            assert result.text.startswith(NOTICE) and "closest" not in result.text
+            assert "not shown to be one of the article's" in result.warnings[0]
+        trusted = searcher.caption_article("regatta", stranger, trust=True)
+        assert trusted.text == searcher.caption_article("regatta").text
 
 
 @pytest.mark.parametrize("captioner", [None, Says()])

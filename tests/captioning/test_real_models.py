@@ -70,7 +70,7 @@ def test_a_real_server_and_the_local_captioner_both_read_the_evidence(endpoint, 
 def test_a_vision_model_describes_the_photo_for_the_extractive_captioner(regatta_index):
     settings = {"generate": ["description"], "model": VISION_MODEL, "max_new_tokens": 12}
     with Searcher(regatta_index, settings={"caption": settings}) as searcher:
-        result = searcher.caption_article("regatta", Image.new("RGB", (64, 64), "red"))
+        result = searcher.caption_article("regatta", Image.new("RGB", (64, 64), "red"), trust=True)
     assert "red" in result.evidence.description.lower()
     assert result.text.startswith(result.evidence.description)
 

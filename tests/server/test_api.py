@@ -52,6 +52,12 @@ def test_a_named_article_is_captioned_even_with_half_an_emoji(site, library):
     assert "\ud83d" in site.get("/api/article", id=ODD_ID).json()["content"]
 
 
+def test_naming_an_article_does_not_verify_an_unrelated_photo(site):
+    answer = site.post("/api/caption", jpeg(tracing.photo("clock")), article_id="show").json()
+    assert answer["evidence"]["verified"] is False
+    assert answer["text"].startswith("The source of this image is not verified.")
+
+
 def test_an_article_holds_its_hits_passage_and_lists_its_photos(site):
     [hit] = site.get("/api/articles", q="gantry").json()["hits"]
     article = site.get("/api/article", id="crew").json()
