@@ -19,18 +19,18 @@ _THUMBNAILS_KEPT, _LARGE_KEPT = 2048, 64
 
 
 class PhotoCache:
-    """Keeps the small copies last used. The key has the file's hash, so none goes stale."""
+    """Keeps the small copies last used. The key has the file's version, so none goes stale."""
 
     def __init__(self) -> None:
         self._thumbnail = lru_cache(_THUMBNAILS_KEPT)(_scaled_file)
         self._large = lru_cache(_LARGE_KEPT)(_scaled_file)
 
-    def read(self, file: Path, indexed: bytes, size: Size) -> tuple[bytes, str]:
+    def read(self, file: Path, indexed: bytes, version: str, size: Size) -> tuple[bytes, str]:
         """The bytes to send, and their media type."""
         if size == "large":
-            return self._large(file, indexed, _LARGE_SIDE), "image/jpeg"
+            return self._large(file, indexed, version, _LARGE_SIDE), "image/jpeg"
         # Made for an original too: that proves the file a photo, which a text-only build does not.
-        thumbnail = self._thumbnail(file, indexed, _THUMBNAIL_SIDE)
+        thumbnail = self._thumbnail(file, indexed, version, _THUMBNAIL_SIDE)
         if size == "thumbnail":
             return thumbnail, "image/jpeg"
         content = _as_indexed(file, indexed)
@@ -40,21 +40,24 @@ class PhotoCache:
         return content, Image.MIME.get(kind, "application/octet-stream")
 
 
+def version_of(file: Path, indexed: bytes) -> str:
+    """A name that changes with the file, so that no kept copy outlives it."""
+    state = file.stat()
+    return digest(indexed + f"{state.st_size} {state.st_mtime_ns}".encode()).hex()
+
+
 def data_url(image: Image.Image) -> str:
     return f"data:image/jpeg;base64,{base64.b64encode(_scaled(image, _LARGE_SIDE)).decode()}"
 
 
 def _as_indexed(file: Path, indexed: bytes) -> bytes:
-    try:
-        content = file.read_bytes()
-    except OSError as error:
-        raise PhotoError(f"its file cannot be read: {error.strerror}.") from error
+    content = file.read_bytes()
     if digest(content) != indexed:
         raise PhotoError("its file has changed since it was indexed. Run `index add --images DIR`.")
     return content
 
 
-def _scaled_file(file: Path, indexed: bytes, side: int) -> bytes:
+def _scaled_file(file: Path, indexed: bytes, _version: str, side: int) -> bytes:
     return _scaled(open_photo(_as_indexed(file, indexed), size=side), side)
 
 

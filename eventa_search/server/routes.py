@@ -12,7 +12,7 @@ from eventa_search.search.searcher import Searcher
 from eventa_search.server import questions, replies
 from eventa_search.server.disclosure import told
 from eventa_search.server.lanes import Lane, Lanes
-from eventa_search.server.photos import PhotoCache, data_url
+from eventa_search.server.photos import PhotoCache, data_url, version_of
 from eventa_search.server.replies import Reply, with_urls
 
 
@@ -141,17 +141,19 @@ async def photo(
 
     def read() -> Response:
         file, digest = service.searcher.photo_file(asked.id)
+        version = version_of(file, digest)
         # A browser asks again each time, so that a deleted photo is gone from its pages too.
-        headers = {"ETag": f'"{digest.hex()}-{asked.size}"', "Cache-Control": "private, no-cache"}
+        headers = {"ETag": f'"{version}-{asked.size}"', "Cache-Control": "private, no-cache"}
         if request.headers.get("if-none-match") == headers["ETag"]:
             return Response(status_code=304, headers=headers)
-        try:
-            content, media_type = service.photos.read(file, digest, asked.size)
-        except PhotoError as error:
-            raise NotIndexedError(f"photo {asked.id!r} cannot be served: {error}") from error
+        content, media_type = service.photos.read(file, digest, version, asked.size)
         return Response(content, headers=headers, media_type=media_type)
 
-    return await service.lanes.look_ups.run(read)
+    try:
+        return await service.lanes.look_ups.run(read)
+    except (OSError, PhotoError) as error:
+        cause = f"its file cannot be read: {error.strerror}." if isinstance(error, OSError) else error
+        raise NotIndexedError(f"photo {asked.id!r} cannot be served: {cause}") from error
 
 
 @api.get("/status", response_model=replies.StatusReply)

@@ -57,6 +57,16 @@ def test_a_file_that_is_no_photo_or_has_changed_or_gone_is_not_served(text_index
             assert cause in answer.json()["detail"]
 
 
+def test_no_kept_copy_outlives_its_file(text_index):
+    folder = text_index.parent / "photos"
+    with serving_index(text_index) as site:
+        urls = [f"/api/photo?id={name}&size=thumbnail" for name in ("cat", "rocket")]
+        kept = {url: {"If-None-Match": site.get(url).headers["etag"]} for url in urls}
+        tracing.photo("moon").save(folder / "cat.jpg")
+        (folder / "rocket.jpg").unlink()
+        assert {site.get(url, headers).status for url in urls for headers in (kept[url], {})} == {404}
+
+
 def test_with_no_photo_folder_a_hit_has_no_urls(tmp_path):
     with IndexWriter(tmp_path / "index", stages=["bm25"]) as writer:
         writer.add([Article("a", "A flood", images=["p"])])

@@ -7,7 +7,7 @@ export async function ask(url, options = {}) {
   if (answer.ok) return answer.json();
   if (answer.status === 401) throw new Error("You are signed out. Reload the page to sign in.");
   const { detail } = await answer.json().catch(() => ({}));
-  throw new Error(detail ?? `The server failed, with status ${answer.status}.`);
+  throw Object.assign(new Error(detail ?? `The server failed, with status ${answer.status}.`), { status: answer.status });
 }
 
 export function upload(url, fields, signal) {

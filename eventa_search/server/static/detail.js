@@ -10,37 +10,47 @@ const load = newestOnly();
 let shown;
 
 // With `spans`, a caption's evidence is marked in place of the hit's passage.
+// A list may have been open for hours, so all but the ranking is asked for again.
 export function openHit(hits, place, spans = null) {
   shown = { hits, place };
   const hit = hits[place];
-  const [story, pictures] = [el("div", { class: "story" }), el("div", { class: "pictures" })];
+  const [header, story, pictures] = [el("header", {}, headline(hit)), el("div", { class: "story" }), el("div", { class: "pictures" })];
   fill(byId("detail-place"), spans ? "Evidence" : `${place + 1} of ${hits.length}`);
   byId("previous").hidden = byId("next").hidden = hits.length < 2;
-  fill(byId("detail-body"),
-    el("header", {},
-      el("h2", { id: "detail-title", dir: "auto" }, titleOf(hit)),
-      byline({ date: hit.date, url: hit.url }),
-      facts(Object.entries(hit.metadata ?? {}))),
-    pictures,
-    story,
-    !spans && reasons(hit));
+  fill(byId("detail-body"), header, pictures, story, !spans && reasons(hit));
   if (!dialog.open) dialog.showModal();
-  showPictures(pictures, hit, hit.image_id ? [hit] : []);
-  if (hit.article_id) loadArticle(hit, spans, story, pictures);
-  else fill(story, el("p", { class: "quiet" }, "No article in the archive uses this photo."));
+  if (hit.image_id) fill(pictures, el("figure", {}, large(hit, altOf(hit))));
+
+  function show(item) {
+    fill(header, headline(item), byline({ date: item.date, url: item.url }), facts(Object.entries(item.metadata)));
+    showPictures(pictures, item, hit.image_id);
+    if (item.article_id) showText(story, spans ? withSpans(item.content, spans) : withPassage(item.text, hit.passage));
+    else fill(story, el("p", { class: "quiet" }, "No article in the archive uses this photo."));
+  }
+  function fail(error) {
+    fill(pictures);
+    fill(story, error.status === 404 ? changed(`This ${hit.article_id ? "article" : "photo"} is no longer in the archive.`) : failure(error, refresh));
+  }
+  function refresh() {
+    fill(story, waiting("Fetching the details…"));
+    load((signal) => current(hit, signal), show, fail);
+  }
+  refresh();
 }
 
-function loadArticle(hit, spans, story, pictures) {
-  fill(story, waiting("Fetching the article…"));
-  load(
-    (signal) => ask(`/api/article?${new URLSearchParams({ id: hit.article_id })}`, { signal }),
-    (article) => {
-      showPictures(pictures, hit, article.photos);
-      showText(story, spans ? withSpans(article.content, spans) : withPassage(article.text, hit.passage));
-    },
-    (error) => fill(story, failure(error, () => loadArticle(hit, spans, story, pictures))),
-  );
+// The hit's article, or else its photo alone, as the archive has it now.
+async function current({ article_id, image_id }, signal) {
+  const get = (route, id) => ask(`/api/${route}?${new URLSearchParams({ id })}`, { signal });
+  if (article_id) return get("article", article_id);
+  const loose = await get("photo-details", image_id);
+  return loose.article_id ? get("article", loose.article_id) : { ...loose, photos: [loose] };
 }
+
+const headline = (item) => el("h2", { id: "detail-title", dir: "auto" }, titleOf(item));
+
+const changed = (text) => el("p", { class: "notice bad", role: "alert" }, text);
+
+const large = ({ image_url }, alt) => el("div", { class: "frame" }, photo(image_url && `${image_url}&size=large`, alt));
 
 function showText(story, parts) {
   const text = el("div", { class: "prose", tabindex: 0, role: "region", "aria-label": "Article text", dir: "auto" }, parts);
@@ -58,6 +68,9 @@ function withSpans(content, spans) {
   // A span counts characters, and a JavaScript string counts an emoji as two.
   const characters = [...content];
   const part = (start, end) => characters.slice(start, end).join("");
+  if (spans.some(({ start, end, text }) => part(start, end) !== text)) {
+    return [changed("The article has changed since this caption was written."), content];
+  }
   let done = 0;
   const parts = spans.toSorted((a, b) => a.start - b.start).map(({ start, end }) => {
     const marked = [part(done, start), el("mark", {}, part(Math.max(done, start), end))];
@@ -67,7 +80,8 @@ function withSpans(content, spans) {
   return [parts, part(done)];
 }
 
-function showPictures(pictures, hit, photos) {
+function showPictures(pictures, item, wanted) {
+  const { photos } = item;
   const figure = el("figure");
   const buttons = photos.map((one, place) => el("button",
     { type: "button", class: "frame", "aria-label": `Photo ${place + 1} of ${photos.length}`, onclick: () => choose(place) },
@@ -76,7 +90,7 @@ function showPictures(pictures, hit, photos) {
     const { image_id, image_url, caption } = photos[place];
     buttons.forEach((button, n) => button.setAttribute("aria-pressed", n === place));
     fill(figure,
-      el("div", { class: "frame" }, photo(image_url && `${image_url}&size=large`, caption || altOf(hit))),
+      large(photos[place], caption || altOf(item)),
       el("figcaption", {},
         caption && el("p", { dir: "auto" }, caption),
         photoFacts(photos[place]),
@@ -84,8 +98,10 @@ function showPictures(pictures, hit, photos) {
           el("span", {}, `Photo ${image_id}`),
           image_url && el("a", { href: image_url, download: image_id }, "Download the original"))));
   }
-  if (photos.length) choose(Math.max(0, photos.findIndex((one) => one.image_id === hit.image_id)));
-  fill(pictures, photos.length > 0 && figure, photos.length > 1 && [
+  const first = wanted ? photos.findIndex((one) => one.image_id === wanted) : 0;
+  if (photos[first]) choose(first);
+  else if (wanted) fill(figure, changed("This photo is no longer in the article."));
+  fill(pictures, figure.hasChildNodes() && figure, photos.length > (first < 0 ? 0 : 1) && [
     el("h3", { class: "label" }, "Photos in this article"),
     el("div", { class: "strip" }, buttons),
   ]);
