@@ -74,9 +74,9 @@ def test_following_reads_only_the_rows_that_changed(index, monkeypatch):
 
     with Searcher(index, follow=True) as searcher:
         searcher.search_images("report")
-        write(index, [Article("new", "A glacier", images=["ice"])], deleted=["a1"])
+        write(index, [Article("new", "A zeppelin", images=["ice"])], deleted=["a1"])
         monkeypatch.setattr(Catalogue, "query", counted)
-        assert [hit.image_id for hit in searcher.search_images("glacier")] == ["ice"]
+        assert [hit.image_id for hit in searcher.search_images("zeppelin")] == ["ice"]
     assert max(lengths) < 20
 
 
