@@ -121,7 +121,9 @@ class Bench:
             # Loads the model, which is not timed.
             searcher.caption_article(ids[0], captioner=arm.captioner, words=5)
             start = time.perf_counter()
-            captions = searcher.batch_caption_article(ids, photos, captioner=arm.captioner, trust=True)
+            captions = searcher.batch_caption_article(
+                ids, photos, captioner=arm.captioner, trust=True
+            )
             seconds = (time.perf_counter() - start) / len(rows)
         unsupported = [sum(len(s.unsupported) for s in caption.sentences) for caption in captions]
         return Written([caption.text for caption in captions], unsupported, seconds)

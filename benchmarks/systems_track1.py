@@ -94,7 +94,9 @@ def _caption_table(data: Path, work: Path, count: int) -> Iterator[str]:
     for recipe in RECIPES:
         with Searcher(index, recipe=recipe) as searcher:
             start = time.process_time()
-            captions = [searcher.caption_article(str(row.article_id), row.photo, trust=True) for row in rows]
+            captions = [
+                searcher.caption_article(str(row.article_id), row.photo, trust=True) for row in rows
+            ]
             seconds = (time.process_time() - start) / len(rows)
         texts = [caption.text for caption in captions]
         (work / f"{recipe}-captions.txt").write_text("\n".join(texts) + "\n", encoding="utf-8")

@@ -59,7 +59,9 @@ class Asker:
     def _captions(self, queries: Sequence[Query]) -> list[Outcome]:
         articles = [query.article_id for query in queries if query.article_id]
         photos = [query.photo for query in queries]
-        captions = self._searcher.batch_caption_article(articles, photos, trust=True, **self._writing)
+        captions = self._searcher.batch_caption_article(
+            articles, photos, trust=True, **self._writing
+        )
         return [Outcome(Answer(caption=c.text), warnings=tuple(c.warnings)) for c in captions]
 
     def _with_captions(self, queries: Sequence[Query], traced: list[Outcome]) -> list[Outcome]:

@@ -19,7 +19,13 @@ from eventa_search.errors import RecipeError
 from eventa_search.hits import SourceHit
 from eventa_search.recipes.caption import MOST_WORDS, Style
 from eventa_search.search.context import SearchContext
-from eventa_search.search.evidence import Identity, adds_to_evidence, identify_photo, loose_photo_record, photo_record
+from eventa_search.search.evidence import (
+    Identity,
+    adds_to_evidence,
+    identify_photo,
+    loose_photo_record,
+    photo_record,
+)
 from eventa_search.values import Article
 
 

@@ -243,7 +243,10 @@ class Searcher:
         from eventa_search.search.captions import CaptionJob, CaptionPipeline
 
         def write(context: SearchContext, chunk: list[tuple[str, Any]]) -> list[Caption]:
-            jobs = [CaptionJob(id, None if p is None else open_photo(p), trusted=trust) for id, p in chunk]
+            jobs = [
+                CaptionJob(id, None if p is None else open_photo(p), trusted=trust)
+                for id, p in chunk
+            ]
             return CaptionPipeline(context).write(
                 jobs, captioner=captioner, style=style, words=words
             )

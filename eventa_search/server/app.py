@@ -9,7 +9,14 @@ from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 
-from eventa_search.errors import EventaError, InputError, ModelError, NotIndexedError, RecipeError, RefreshError
+from eventa_search.errors import (
+    EventaError,
+    InputError,
+    ModelError,
+    NotIndexedError,
+    RecipeError,
+    RefreshError,
+)
 from eventa_search.search.searcher import Searcher
 from eventa_search.server.disclosure import told_error
 from eventa_search.server.guard import STATIC, Guard
@@ -17,7 +24,13 @@ from eventa_search.server.lanes import Lanes
 from eventa_search.server.replies import Reply, refusal
 from eventa_search.server.routes import Service, api
 
-_STATUSES = {NotIndexedError: 404, InputError: 400, RecipeError: 409, ModelError: 502, RefreshError: 503,}
+_STATUSES = {
+    NotIndexedError: 404,
+    InputError: 400,
+    RecipeError: 409,
+    ModelError: 502,
+    RefreshError: 503,
+}
 _FAULTS = {"extra_forbidden": "this route has no such parameter", "missing": "it is required"}
 
 # Windows may have another type registered, and a browser would then refuse the scripts.

@@ -152,7 +152,9 @@ async def photo(
     try:
         return await service.lanes.look_ups.run(read)
     except (OSError, PhotoError) as error:
-        cause = f"its file cannot be read: {error.strerror}." if isinstance(error, OSError) else error
+        cause = (
+            f"its file cannot be read: {error.strerror}." if isinstance(error, OSError) else error
+        )
         raise NotIndexedError(f"photo {asked.id!r} cannot be served: {cause}") from error
 
 

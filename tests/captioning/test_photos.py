@@ -55,7 +55,9 @@ def test_a_known_articles_photo_is_recognised(searcher, archive):
 def test_naming_an_article_verifies_no_photo_but_its_own(archive, tmp_path):
     alone = replace(REGATTA, id="alone", images=["lifeboat"])
     with IndexWriter(tmp_path, stages=["bm25"]) as writer:
-        writer.add([REGATTA, alone, replace(alone, id="bare", images=[])], images=archive / "photos")
+        writer.add(
+            [REGATTA, alone, replace(alone, id="bare", images=[])], images=archive / "photos"
+        )
     lifeboat, stranger = Image.fromarray(data.rocket()), Image.fromarray(data.coffee())
     with Searcher(tmp_path) as searcher:
         assert searcher.caption_article("alone", lifeboat.resize((480, 320))).evidence.verified

@@ -45,7 +45,7 @@ def test_it_gives_no_answer_while_the_newest_generation_cannot_be_opened(index):
         [file] = index.glob("*/catalogue.sqlite")
         with closing(sqlite3.connect(file, isolation_level=None)) as sql:
             sql.execute("UPDATE generations SET manifest = '?' || manifest")
-            with pytest.raises(EventaError, match="newest state cannot be opened: .* damaged"):
+            with pytest.raises(EventaError, match=r"newest state cannot be opened: .* damaged"):
                 searcher.article("a1")
             sql.execute("UPDATE generations SET manifest = substr(manifest, 2)")
         assert found(searcher) == ["a0", "a2"]

@@ -42,7 +42,10 @@ def test_a_tile_never_opens_another_photo_or_one_that_is_gone(page, index):
     for image_id in ("front", "old"):
         expect(opened(page, image_id).get_by_text(f"Photo {image_id}")).to_be_visible()
     write(index, [replace(STORY, images=["side"])], deleted=["old"])
-    for image_id, said in (("old", "no longer in the archive"), ("front", "no longer in the article")):
+    for image_id, said in (
+        ("old", "no longer in the archive"),
+        ("front", "no longer in the article"),
+    ):
         detail = opened(page, image_id)
         expect(detail.get_by_role("alert")).to_contain_text(said)
         expect(detail.locator("figure img, [download]")).to_have_count(0)
@@ -70,7 +73,7 @@ def test_a_captions_evidence_is_not_marked_in_a_text_that_has_changed(page, inde
     write(index, [replace(STORY, content="No tram ran at all on Monday.")])
     span = {"start": 0, "end": len(STORY.content), "text": STORY.content}
     page.evaluate(
-        "async (span) => (await import('/static/detail.js')).openHit([{article_id: 'a'}], 0, [span])",
+        "async (s) => (await import('/static/detail.js')).openHit([{article_id: 'a'}], 0, [s])",
         span,
     )
     expect(page.get_by_role("alert")).to_contain_text("has changed since this caption")

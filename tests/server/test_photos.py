@@ -64,7 +64,9 @@ def test_no_kept_copy_outlives_its_file(text_index):
         kept = {url: {"If-None-Match": site.get(url).headers["etag"]} for url in urls}
         tracing.photo("moon").save(folder / "cat.jpg")
         (folder / "rocket.jpg").unlink()
-        assert {site.get(url, headers).status for url in urls for headers in (kept[url], {})} == {404}
+        assert {site.get(url, headers).status for url in urls for headers in (kept[url], {})} == {
+            404
+        }
 
 
 def test_with_no_photo_folder_a_hit_has_no_urls(tmp_path):

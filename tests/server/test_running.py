@@ -50,7 +50,10 @@ def test_a_delete_holds_although_the_recipes_file_is_broken(text_index, tmp_path
 def test_a_failed_refresh_is_logged_and_shown_and_serves_nothing_deleted(text_index, caplog):
     [file] = text_index.glob("*/catalogue.sqlite")
     asked = ["status", "articles?q=gantry", "article?id=crew", "photo?id=rocket"]
-    with serving_index(text_index) as site, closing(sqlite3.connect(file, isolation_level=None)) as sql:
+    with (
+        serving_index(text_index) as site,
+        closing(sqlite3.connect(file, isolation_level=None)) as sql,
+    ):
         with IndexWriter(text_index) as writer:
             writer.delete(["crew"])
         sql.execute("UPDATE generations SET manifest = '?' || manifest")

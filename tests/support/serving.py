@@ -93,7 +93,10 @@ def serving(searcher, *, token=None, lanes=None):
 
 @contextmanager
 def serving_index(index, *, token=None, **options):
-    with Searcher(index, follow=True, **options) as searcher, serving(searcher, token=token) as client:
+    with (
+        Searcher(index, follow=True, **options) as searcher,
+        serving(searcher, token=token) as client,
+    ):
         yield client
 
 
