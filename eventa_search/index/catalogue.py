@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from eventa_search.errors import StorageError
-from eventa_search.index.folder import FORMAT_VERSION, RESTORE, check_format, storage_errors
+from eventa_search.index.folder import RESTORE, check_format, storage_errors
 from eventa_search.index.manifest import Manifest
 
 CATALOGUE = "catalogue.sqlite"
@@ -48,10 +48,13 @@ class Catalogue:
         (store / f"{CATALOGUE}-journal").unlink(missing_ok=True)
         (store / CATALOGUE).write_bytes(b"")
         catalogue = cls(store)
-        schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
-        with catalogue.transaction() as connection:
-            connection.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION};")
+        catalogue.add_missing_tables()
         return catalogue
+
+    def add_missing_tables(self) -> None:
+        schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
+        with self.transaction() as connection:
+            connection.executescript(f"BEGIN; {schema}")
 
     def query(self, sql: str, parameters: Sequence[Any] | dict[str, Any] = ()) -> list[Any]:
         with self._lock, storage_errors(self.store.parent):

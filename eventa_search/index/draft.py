@@ -189,6 +189,7 @@ class Draft:
         manifest = json.dumps(self.manifest.model_dump())
         with self.catalogue.transaction() as sql:
             _insert_row(sql, "generations", self.generation, manifest)
+            sql.execute(f"PRAGMA user_version = {self.manifest.format}")
 
     def _remove(self, table: str, ids: Iterable[str]) -> None:
         with self.catalogue.transaction() as sql:

@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from eventa_search.errors import StorageError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _POINTER = "index.json"
 
 _NO_ROOM = "Free some space and run the command again; what was published is unharmed."
@@ -70,6 +70,9 @@ class IndexFolder:
         return self._store(_number(self.current_store()) + 1 if self.holds_index() else 1)
 
     def point_to(self, store: Path) -> None:
+        """Name the current store, which has today's format."""
+        if self.holds_index() and self._read_pointer() == (FORMAT_VERSION, _number(store)):
+            return
         pointer = {"format": FORMAT_VERSION, "store": _number(store)}
         draft = self.path / f"{_POINTER}.new"
         draft.write_text(json.dumps(pointer) + "\n", encoding="utf-8")

@@ -67,6 +67,7 @@ class Adapter(Settings):
 
 
 class Manifest(Settings):
+    format: int = 1
     identity: Annotated[str, Field(pattern=r"^\w+$")] = "new"
     # Copies of an index share an identity, and go on to make different generations.
     stamp: str = ""

@@ -1,14 +1,15 @@
 -- Rows never change. One belongs to generation g if added <= g and not removed <= g.
 -- Row numbers count from 0 with no gaps, and are the positions in Lucene and FAISS.
+-- The migration runs this file too, which gives an older catalogue the tables that it lacks.
 
-CREATE TABLE generations (
+CREATE TABLE IF NOT EXISTS generations (
     number INTEGER PRIMARY KEY,
     manifest TEXT NOT NULL
 );
 
 -- Kept narrow, since a reader loads all of it. A row whose id begins with U+001F, as no article's
 -- can, is a card: a photo's own words, which rankers search and no caller sees as an article.
-CREATE TABLE articles (
+CREATE TABLE IF NOT EXISTS articles (
     row INTEGER PRIMARY KEY,
     id TEXT NOT NULL,
     digest BLOB NOT NULL,
@@ -18,10 +19,10 @@ CREATE TABLE articles (
     added INTEGER NOT NULL,
     removed INTEGER
 );
-CREATE INDEX articles_by_id ON articles (id);
+CREATE INDEX IF NOT EXISTS articles_by_id ON articles (id);
 
 -- `passages` is a JSON list of [start, end] in `text`; `given` is the article as it was given.
-CREATE TABLE texts (
+CREATE TABLE IF NOT EXISTS texts (
     article INTEGER PRIMARY KEY REFERENCES articles ON DELETE CASCADE,
     title TEXT NOT NULL,
     date TEXT,
@@ -35,7 +36,7 @@ CREATE TABLE texts (
 
 -- A link names its photo by id, so a corrected photo file leaves its articles as they are.
 -- The times are those of the date that the archive gave the photo itself.
-CREATE TABLE links (
+CREATE TABLE IF NOT EXISTS links (
     article INTEGER NOT NULL REFERENCES articles ON DELETE CASCADE,
     ordinal INTEGER NOT NULL,
     photo_id TEXT NOT NULL,
@@ -44,12 +45,12 @@ CREATE TABLE links (
     latest REAL,
     PRIMARY KEY (article, ordinal)
 ) WITHOUT ROWID;
-CREATE INDEX links_by_photo ON links (photo_id);
+CREATE INDEX IF NOT EXISTS links_by_photo ON links (photo_id);
 
 -- `reference` is the path that the archive gave. `root` and `path` are where the file was found,
 -- as the file system's bytes, and `problem` says why the photo is skipped. `embedded` is the
 -- file's own description in JSON, and the times are its date's. A `loose` photo is in no article.
-CREATE TABLE photos (
+CREATE TABLE IF NOT EXISTS photos (
     row INTEGER PRIMARY KEY,
     id TEXT NOT NULL,
     reference BLOB,
@@ -65,11 +66,11 @@ CREATE TABLE photos (
     added INTEGER NOT NULL,
     removed INTEGER
 );
-CREATE INDEX photos_by_id ON photos (id);
+CREATE INDEX IF NOT EXISTS photos_by_id ON photos (id);
 
 -- Deleted photos, which a scan of their folder must not bring back. Only hashes are kept: of the
 -- file's content, and of its place, size and time of change, which spares reading it again.
-CREATE TABLE withdrawn (
+CREATE TABLE IF NOT EXISTS withdrawn (
     sighting BLOB NOT NULL,
     digest BLOB NOT NULL,
     added INTEGER NOT NULL,

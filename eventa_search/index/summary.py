@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from eventa_search.arrays import Mask
-from eventa_search.index.folder import FORMAT_VERSION, size_on_disk
+from eventa_search.index.folder import size_on_disk
 from eventa_search.index.manifest import StageRecord
 from eventa_search.index.records import CARD_MARK
 from eventa_search.index.snapshot import Snapshot
@@ -17,7 +17,7 @@ def summarise(snapshot: Snapshot) -> dict[str, Any]:
     articles = tables.articles
     adapter = manifest.trained_adapter or manifest.adapter
     return {
-        "format": FORMAT_VERSION,
+        "format": manifest.format,
         "generation": snapshot.generation,
         "recipe": manifest.recipe_name,
         "articles": int(articles.searchable.sum()),

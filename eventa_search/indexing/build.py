@@ -61,6 +61,12 @@ class Build:
         if refit:
             draft.update(articles_at_last_fit=int(snapshot.tables.articles.live.sum()))
 
+    def derive_only(self) -> None:
+        """Bring the Lucene and FAISS files up to date, from the vectors that there are."""
+        snapshot = self._draft.snapshot()
+        for record in self._draft.manifest.stages:
+            self._derive(record, snapshot)
+
     def _prepare(self, record: StageRecord, snapshot: Snapshot) -> None:
         stage = record.settings
         if isinstance(stage, LuceneStage):

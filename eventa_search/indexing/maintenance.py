@@ -21,7 +21,16 @@ PathLike = str | os.PathLike[str]
 
 @contextmanager
 def amending(path: PathLike) -> Iterator[WriteSession]:
-    """Hold an existing index's lock, with a draft of its next generation."""
+    """Hold an existing index's lock, with a draft that is ready to be searched or published."""
+    with _holding(path) as session:
+        if session.is_migrating:
+            Build(session.draft, ModelPool(), None).derive_only()
+        yield session
+
+
+@contextmanager
+def _holding(path: PathLike) -> Iterator[WriteSession]:
+    """Hold an existing index's lock, and read none of its files, which may be damaged."""
     folder = IndexFolder(path)
     with storage_errors(folder.path):
         folder.current_store()
@@ -32,7 +41,7 @@ def amending(path: PathLike) -> Iterator[WriteSession]:
 
 def compact(path: PathLike, *, device: str | None = None) -> None:
     """Rewrite the index with only what is live, and remove the old files."""
-    with amending(path) as session:
+    with _holding(path) as session:
         # Copying damage would give it new checksums, and so hide it for good.
         damage = _mendable_damage(session)
         # An unfinished store may hold the vectors of articles that were deleted since.
@@ -48,7 +57,7 @@ def check(path: PathLike) -> list[Damage]:
 
 def repair(path: PathLike, *, device: str | None = None) -> list[Damage]:
     """Mend what `check` finds, and return it. Only lost vectors and fitted parts need a model."""
-    with amending(path) as session:
+    with _holding(path) as session:
         damage = _mendable_damage(session)
         kinds, entries = {d.kind for d in damage}, [d.entry for d in damage]
         if kinds == {"derived"}:

@@ -10,10 +10,11 @@ from eventa_search.archive.formats.tables import write_table
 from eventa_search.errors import StorageError
 from eventa_search.index.catalogue import Catalogue
 from eventa_search.index.draft import Draft
-from eventa_search.index.folder import IndexFolder, remove
+from eventa_search.index.folder import FORMAT_VERSION, IndexFolder, remove
 from eventa_search.index.lexical import lucene_cache
 from eventa_search.index.manifest import Manifest
 from eventa_search.index.snapshot import Snapshot
+from eventa_search.indexing.migration import migrate
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ class WriteSession:
         self.folder = IndexFolder(path)
         self._lock = self.folder.lock()
         self._drafts: list[Draft] = []
+        self.is_migrating = False
 
     @property
     def draft(self) -> Draft:
@@ -40,12 +42,17 @@ class WriteSession:
     def continue_store(self) -> Draft:
         snapshot = Snapshot.newest(self.folder)
         self._remove_old_stores()
+        self.is_migrating = snapshot.manifest.format < FORMAT_VERSION
+        if self.is_migrating:
+            snapshot.catalogue.add_missing_tables()
         self._drafts.append(Draft(snapshot.catalogue, snapshot.generation, snapshot.manifest))
+        if self.is_migrating:
+            migrate(self.draft)
         return self.draft
 
     def begin_store(self, manifest: Manifest) -> Draft:
         store = self.folder.next_store()
-        fresh = manifest.model_copy(update={"identity": uuid.uuid4().hex})
+        fresh = manifest.model_copy(update={"identity": uuid.uuid4().hex, "format": FORMAT_VERSION})
         self._drafts.append(Draft(Catalogue.create(store), 0, fresh))
         return self.draft
 
@@ -55,8 +62,7 @@ class WriteSession:
         if is_new_store or not draft.is_empty:
             draft.publish()
             self._drafts[-1] = Draft(draft.catalogue, draft.generation, draft.manifest)
-        if is_new_store:
-            self.folder.point_to(draft.store)
+        self.folder.point_to(draft.store)
         while len(self._drafts) > 1:
             self._drafts.pop(0).catalogue.close()
         self._remove_old_stores()

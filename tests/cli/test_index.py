@@ -26,7 +26,7 @@ def test_an_index_from_build_to_compact(cli, tmp_path, tiny_recipe):
     assert cli("index", "delete", path, "a").stdout == "Articles deleted: 1. Left: 2.\n"
     assert cli("index", "compact", path).stdout.startswith("Compacted from")
     summary = json.loads(cli("index", "info", path, "--json").stdout)
-    assert (summary["articles"], summary["removed_articles"], summary["format"]) == (2, 0, 1)
+    assert (summary["articles"], summary["removed_articles"], summary["format"]) == (2, 0, 2)
     assert [article.content for article in held(path)] == ["Wheat.", "Violin."]
 
 

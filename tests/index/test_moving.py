@@ -48,12 +48,12 @@ def test_a_read_only_index_is_searched_and_not_changed(tiny_index):
 
 
 def _newer_pointer(path):
-    (path / "index.json").write_text('{"format": 2, "layout": "new"}')
+    (path / "index.json").write_text('{"format": 3, "layout": "new"}')
 
 
 def _newer_catalogue(path):
     with closing(sqlite3.connect(next(path.rglob("*.sqlite")))) as connection:
-        connection.execute("PRAGMA user_version = 2")
+        connection.execute("PRAGMA user_version = 3")
 
 
 @pytest.mark.parametrize("make_newer", [_newer_pointer, _newer_catalogue])
@@ -61,7 +61,7 @@ def test_a_newer_format_is_refused_by_name(tiny_index, make_newer):
     make_newer(tiny_index)
     before = files(tiny_index)
     for use in (Searcher, IndexWriter, check, compact):
-        with pytest.raises(EventaError, match=r"format 2.*up to format 1. Upgrade"):
+        with pytest.raises(EventaError, match=r"format 3.*up to format 2. Upgrade"):
             use(tiny_index)
     assert files(tiny_index) == before
 
