@@ -77,6 +77,9 @@ class Manifest(Settings):
     stages: tuple[StageRecord, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
     photo_folder: str | None = None
+    # How the archive's files are read: each field's columns, the latest first.
+    columns: dict[str, list[str]] = Field(default_factory=dict)
+    date_order: str | None = None
     articles_at_last_fit: int = 0
     adapter: Adapter | None = None
     trained_adapter: Adapter | None = None

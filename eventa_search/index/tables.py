@@ -238,6 +238,10 @@ class Tables:
         sql = f"SELECT article, given FROM texts WHERE article {_AMONG}"
         return (article_from_json(given) for (given,) in self._in_order(sql, rows))
 
+    def given_article(self, article_id: str) -> Article | None:
+        row = self.article_row(article_id)
+        return None if row is None else next(self.given_articles([row]))
+
     def given_details(self, article_ids: Iterable[str]) -> dict[str, GivenDetails]:
         rows = self._query(
             "SELECT id, given FROM articles JOIN texts ON article = row "

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from eventa_search.archive.articles import read_articles
+from eventa_search.archive.articles.corrections import Earlier
+from eventa_search.archive.articles.fields import remembered_columns
 from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.errors import InputError, StorageError
 from eventa_search.index.draft import Draft
@@ -89,7 +91,9 @@ class IndexWriter:
         draft = self._open_session().draft
         folder = _photo_folder(images, draft.manifest.photo_folder)
         if isinstance(articles, str | os.PathLike):
-            articles = read_articles(articles, fields, date_order=date_order)
+            date_order = date_order or draft.manifest.date_order
+            earlier = Earlier(draft.snapshot().tables.given_article, draft.manifest.columns)
+            articles = read_articles(articles, fields, date_order=date_order, earlier=earlier)
         elif fields or date_order:
             raise InputError("--field and --date-order say how to read a file, and none is given.")
         elif not isinstance(articles, Iterable):
@@ -100,6 +104,10 @@ class IndexWriter:
             catalogue_articles(draft, articles, self._recipe.passage_words, folder)
             if restore:
                 draft.forget_withdrawn()
+        draft.update(
+            columns=remembered_columns(draft.manifest.columns, fields or {}),
+            date_order=date_order or draft.manifest.date_order,
+        )
         if folder and images is not None:
             self._unscanned[folder.root] = folder
 

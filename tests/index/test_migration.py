@@ -27,7 +27,11 @@ def formats(index):
     store = IndexFolder(index).current_store()
     with closing(sqlite3.connect(store / "catalogue.sqlite")) as connection:
         [(version,)] = connection.execute("PRAGMA user_version")
-    return {json.loads((index / "index.json").read_text())["format"], version, info(index)["format"]}
+    return {
+        json.loads((index / "index.json").read_text())["format"],
+        version,
+        info(index)["format"],
+    }
 
 
 def kept(index):

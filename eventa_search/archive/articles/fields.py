@@ -3,8 +3,9 @@
 import logging
 import re
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,11 +44,16 @@ _log = logging.getLogger(__name__)
 
 
 class Sorted(NamedTuple):
-    """The fields that have a value. `photo_columns` are the cells behind the photos' details."""
+    """The fields that have a value. `photo_columns` are the cells behind the photos' details.
+
+    `had` is the fields that the record has a column for, and `blank` is its empty columns.
+    """
 
     values: dict[str, Any]
     metadata: dict[str, Any]
     photo_columns: dict[str, Any]
+    had: set[str]
+    blank: set[str]
 
 
 class Numbered(dict[int, Any]):
@@ -55,11 +61,22 @@ class Numbered(dict[int, Any]):
 
 
 class Fields:
-    """`named` maps a field to the file's column, or to "" for a field that is not to be read."""
+    """`named` maps a field to the file's column, or to "" for a field that is not to be read.
 
-    def __init__(self, named: Mapping[str, str] | None) -> None:
+    `earlier` is the columns that were named for other files. One is read only if a record has it.
+    """
+
+    def __init__(
+        self, named: Mapping[str, str] | None, earlier: Mapping[str, Sequence[str]] | None = None
+    ) -> None:
         self._named = _checked({} if named is None else named)
-        taken = set(map(match_key, self._named.values()))
+        self._earlier = {
+            field: columns
+            for field, columns in remembered_columns(earlier or {}, self._named).items()
+            if field not in self._named
+        }
+        self._chosen = [*self._named.values(), *chain(*self._earlier.values())]
+        taken = set(map(match_key, self._chosen))
         self._names = {
             **{f: [n for n in names if match_key(n) not in taken] for f, names in _NAMES.items()},
             **{field: [column] if column else [] for field, column in self._named.items()},
@@ -70,14 +87,16 @@ class Fields:
 
     @property
     def known_names(self) -> list[str]:
-        return [name for names in self._names.values() for name in names]
+        return [*filter(None, chain(*self._names.values(), *self._earlier.values()))]
 
     def sort(self, record: Record) -> Sorted:
         given = self._flattened(record.fields)
-        is_keyed = record.key is not None and "id" not in self._named
+        columns = self._columns(tuple(given))
+        is_id_named = "id" in self._named or ("id" in self._earlier and columns["id"])
+        is_keyed = record.key is not None and not is_id_named
         values: dict[str, Any] = {"id": record.key} if is_keyed else {}
         used: dict[str, str] = {}
-        for field, candidates in self._columns(tuple(given)).items():
+        for field, candidates in columns.items():
             for keys in candidates:
                 cells = {n: given[key] for n, key in keys.items() if not is_blank(given[key])}
                 if cells and field not in values:
@@ -85,11 +104,11 @@ class Fields:
                     used = {**dict.fromkeys(keys.values(), field), **used}
         filled = {key: value for key, value in given.items() if not is_blank(value)}
         details = {key: filled[key] for key in filled if used.get(key) in PHOTO_DETAILS}
-        return Sorted(
-            values, with_nested({k: v for k, v in filled.items() if k not in used}), details
-        )
+        metadata = with_nested({k: v for k, v in filled.items() if k not in used})
+        had = {field for field, candidates in columns.items() if candidates}
+        return Sorted(values, metadata, details, had, given.keys() - filled.keys())
 
-    def check(self, path: Path, *, is_table: bool) -> None:
+    def check(self, path: Path, *, is_table: bool, corrects: bool) -> None:
         """Refuse a named column that the file lacks, and point out one that seems forgotten."""
         for field, column in self._named.items():
             if column and field not in self._found:
@@ -98,7 +117,7 @@ class Fields:
                 if is_table or field in ("id", "title", "content"):
                     raise InputError(problem)
                 _log.warning("%s", problem)
-        if not self._found & {"title", "content", "images"}:
+        if not corrects and not self._found & {"title", "content", "images"}:
             raise self.nothing_to_search(path)
         unneeded = {"id"} if "images" in self._found else {"id", "image_keywords"}
         if options := self._suggested(set(_LIKELY) - unneeded):
@@ -139,7 +158,7 @@ class Fields:
 
     def _flattened(self, given: dict[str, Any]) -> dict[str, Any]:
         """Lift a value named like `title.rendered` out of its object."""
-        for column in self._named.values():
+        for column in self._chosen:
             if "." in column and column not in given:
                 rest, lifted = _without(given, column.split("."))
                 given = {**rest, column: lifted[0]} if lifted else given
@@ -159,9 +178,23 @@ class Fields:
         columns = {}
         for field, names in self._names.items():
             known = {**whole, **numbered} if field.startswith("image") else whole
-            columns[field] = [known[name] for name in map(match_key, names) if name in known]
+            chosen = [c for c in self._earlier.get(field, ()) if not c or match_key(c) in known]
+            wanted = filter(None, chosen[:1] or names)
+            columns[field] = [known[name] for name in map(match_key, wanted) if name in known]
         self._found.update(field for field, candidates in columns.items() if candidates)
         return columns
+
+
+def remembered_columns(
+    earlier: Mapping[str, Sequence[str]], named: Mapping[str, str]
+) -> dict[str, list[str]]:
+    """Every column that each field has been read from, the latest first."""
+    named = _checked(named)
+    taken = {match_key(column) for column in named.values() if column}
+    columns = {f: [c for c in names if match_key(c) not in taken] for f, names in earlier.items()}
+    for field, column in named.items():
+        columns[field] = [column, *filter(None, columns.get(field, []))]
+    return {field: names for field, names in columns.items() if names}
 
 
 def with_nested(metadata: dict[str, Any]) -> dict[str, Any]:

@@ -3,10 +3,13 @@
 import logging
 import os
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from eventa_search.archive.articles import cells
 from eventa_search.archive.articles.article_photos import listed_photos, with_pictures
+from eventa_search.archive.articles.corrections import Earlier, corrected
 from eventa_search.archive.articles.fields import Fields, Sorted
 from eventa_search.archive.articles.html_text import Page, read_html
 from eventa_search.archive.date_spellings import checked_date_order
@@ -28,30 +31,41 @@ _log = logging.getLogger(__name__)
 
 
 def read_articles(
-    path: PathLike, fields: Mapping[str, str] | None = None, *, date_order: str | None = None
+    path: PathLike,
+    fields: Mapping[str, str] | None = None,
+    *,
+    date_order: str | None = None,
+    earlier: Earlier | None = None,
 ) -> Iterator[Article]:
     """Stream a file's articles in order. A fault raises `InputError` when it is reached.
 
     `fields` maps a field, such as `title`, to the file's name for it. `date_order` is `dmy` or
-    `mdy`, and says how to read 03/04/2021.
+    `mdy`, and says how to read 03/04/2021. A record of an `earlier` article corrects it.
     """
-    return _articles(_articles_file(Path(path)), Fields(fields), checked_date_order(date_order))
+    earlier = earlier or Earlier()
+    file, columns = _articles_file(Path(path)), Fields(fields, earlier.columns)
+    return _articles(file, columns, checked_date_order(date_order), earlier)
 
 
-def _articles(file: Path, fields: Fields, date_order: str | None) -> Iterator[Article]:
+def _articles(
+    file: Path, fields: Fields, date_order: str | None, earlier: Earlier
+) -> Iterator[Article]:
     places: dict[str, str] = {}
-    any_content = is_table = has_warned = False
+    any_content = is_table = has_warned = corrects = False
+    read = partial(_article, date_order=date_order)
     for record in _without_notes(
-        read_records(InputFile(file), fields.known_names, advice=_WANTED_IN_A_HEADER)
+        read_records(InputFile(file), fields.known_names, advice=_WANTED_IN_A_HEADER), earlier
     ):
         found = fields.sort(record)
         if "id" not in found.values:
             raise fields.no_id(record)
+        before = _known(found.values["id"], earlier)
+        corrects = corrects or before is not None
         if record.is_row and not is_table:
             is_table = True
-            fields.check(file, is_table=True)
+            fields.check(file, is_table=True, corrects=corrects)
         try:
-            article = _article(found, date_order)
+            article = corrected(before, found, read) if before else read(found)
         except InputError as error:
             raise InputError(f"{record.place}: {error}") from error
         if article.id in places:
@@ -68,19 +82,27 @@ def _articles(file: Path, fields: Fields, date_order: str | None) -> Iterator[Ar
     if not places:
         raise InputError(f"{file} is empty: it holds no articles.")
     if not is_table:
-        fields.check(file, is_table=False)
+        fields.check(file, is_table=False, corrects=corrects)
     if not any_content:
         raise fields.nothing_to_search(file)
 
 
-def _without_notes(records: Iterator[Record]) -> Iterator[Record]:
+def _known(cell: Any, earlier: Earlier) -> Article | None:
+    try:
+        return earlier.article(str(cells.id_from(cell, "article id")))
+    except InputError:
+        return None
+
+
+def _without_notes(records: Iterator[Record], earlier: Earlier) -> Iterator[Record]:
     """A last row with one cell, such as "Exported on 4 March", is a note under the table."""
     held = None
     for number, record in enumerate(records):
         if held:
             yield held
-        filled = sum(not is_blank(cell) for cell in record.fields.values())
-        held = record if number and record.is_row and filled == 1 < len(record.fields) else None
+        filled = [cell for cell in record.fields.values() if not is_blank(cell)]
+        is_lone = number and record.is_row and len(filled) == 1 < len(record.fields)
+        held = record if is_lone and not _known(filled[0], earlier) else None
         if not held:
             yield record
     if held:
