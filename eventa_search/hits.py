@@ -22,7 +22,7 @@ class Signal:
 
 @dataclass(frozen=True)
 class ArticleHit:
-    """An article. `date` is ISO 8601 in UTC, and `passage` is the part that matched best.
+    """An article. `date` is ISO 8601, and `passage` is the part that matched best.
 
     `metadata` holds the archive's other columns.
     """

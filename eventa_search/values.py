@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from eventa_search.dates import DateLike, iso_date, parse_date
+from eventa_search.dates import DateLike, iso_date
 from eventa_search.errors import InputError
 
 _UNUSABLE_IN_AN_ID = re.compile(r"[\x00-\x1f\ud800-\udfff]")
@@ -67,7 +67,7 @@ class Article:
 
 @dataclass(frozen=True)
 class Description:
-    """What is said of a photo. `date` is ISO 8601 in UTC, and may be only a year or a month."""
+    """What is said of a photo. `date` is ISO 8601, and may be only a year or a month."""
 
     caption: str | None = None
     keywords: tuple[str, ...] = ()
@@ -147,6 +147,6 @@ def _check_fields(item: Article | Photo, types: Mapping[str, Any]) -> None:
             raise InputError(f"{kind} {item.id}: {name} must be {wanted}, not {value!r:.40}.")
     if item.date is not None:
         try:
-            parse_date(item.date)
+            iso_date(item.date)
         except InputError as error:
             raise InputError(f"{kind} {item.id}: {error}") from error

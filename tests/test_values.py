@@ -3,7 +3,7 @@ from datetime import date, datetime, timedelta, timezone
 import pytest
 
 from eventa_search import Article, EventaError, Photo
-from eventa_search.dates import iso_date, time_span
+from eventa_search.dates import is_before, iso_date, time_span
 
 
 @pytest.mark.parametrize(
@@ -12,16 +12,33 @@ from eventa_search.dates import iso_date, time_span
         ("2020-02-29", "2020-02-29"),
         (date(2020, 2, 29), "2020-02-29"),
         (" 2020-02-29 23:30 ", "2020-02-29T23:30:00Z"),
-        ("2020-02-29T23:30:00-05:00", "2020-03-01T04:30:00Z"),
-        (datetime(2020, 3, 1, 1, tzinfo=timezone(timedelta(hours=2))), "2020-02-29T23:00:00Z"),
+        ("2020-02-29T23:30:00-05:00", "2020-02-29T23:30:00-05:00"),
+        ("1968", "1968"),
+        ("1968-02", "1968-02"),
+        (datetime(2020, 3, 1, 1, tzinfo=timezone(timedelta(hours=2))), "2020-03-01T01:00:00+02:00"),
     ],
 )
-def test_dates_are_put_in_utc(given, spelled):
+def test_a_date_keeps_its_offset_and_its_exactness(given, spelled):
     assert iso_date(given) == spelled
 
 
 def test_a_bare_date_covers_its_whole_day():
     assert time_span("1970-01-02") == (86400, pytest.approx(2 * 86400 - 1e-6, abs=1e-7))
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "answer"),
+    [
+        ("2020-12-31T21:30-05:00", "2021-01-01", True),
+        ("2020-12-31", "2020-12-31T21:30-05:00", False),
+        ("2020-12-31T21:30-05:00", "2021-01-01T01:00Z", False),
+        ("1968", "1968-12-31", False),
+        ("1968-02", "1968-02-29T23:00", False),
+        ("1968-02", "1968-03", True),
+    ],
+)
+def test_a_bare_date_is_compared_with_the_local_clock(one, other, answer):
+    assert is_before(one, other) is answer
 
 
 @pytest.mark.parametrize(

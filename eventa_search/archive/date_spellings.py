@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
 
-from eventa_search.dates import parse_date
+from eventa_search.dates import iso_date
 from eventa_search.errors import InputError
 
 DATE_ORDERS = ("dmy", "mdy")
@@ -25,9 +25,18 @@ _WITH_MONTH_NAME = [
         rf"{_MONTH} {_DAY} (?P<rest>{_CLOCK}.*) (?P<year>\d{{4}})",
     )
 ]
+# Databases write a zero for the part that is not known.
+_YEAR_OR_MONTH = [
+    re.compile(pattern, re.I)
+    for pattern in (
+        r"(?P<year>\d{4})(?P<month>)(?:年|\.0|[-/.:]00[-/.:]00(?: 00:00:00)?)?",
+        r"(?P<year>\d{4})[-/:年, ] ?(?P<month>\d\d?|[a-z]{3,9})(?:月|[-/.:]00(?: 00:00:00)?)?",
+        r"(?P<month>\d\d?|[a-z]{3,9})(?: of)?[-/., ]+(?P<year>\d{4})",
+    )
+]
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", re.I)
 _UNIX_TIME = re.compile(r"([1-9]\d{8,9})(\d{3})?")
-_DAY_NUMBER = re.compile(r"\d{5}([.,]\d+)?")
+_DAY_NUMBER = re.compile(r"\d{4,5}([.,]\d+)?")
 _ZONE_HOURS = {
     **{"UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2},
     **{"EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5},
@@ -49,7 +58,7 @@ def is_no_date(text: str) -> bool:
 
 
 def as_iso(text: str, order: str | None = None, *, has_order_option: bool = False) -> str:
-    """`2018/3/4`, `4 Mar 2018` and the like in ISO 8601. `order` says how to read 03/04/2018."""
+    """`2018/3/4`, `March 2018` and the like in ISO 8601. `order` says how to read 03/04/2018."""
     spelled = " ".join(text.split())
     try:
         iso = _iso(spelled, order) if len(spelled) <= _LONGEST_SPELLING else None
@@ -74,10 +83,13 @@ def _iso(text: str, order: str | None) -> str | None:
         moment = datetime.fromtimestamp(int(match[1]), UTC)
         # 2021030418 has as many digits, and as a Unix time it would lie years ahead.
         return moment.isoformat() if moment.year <= date.today().year + 1 else None
+    for pattern in _YEAR_OR_MONTH:
+        if match := pattern.fullmatch(text):
+            return _year_or_month(match["year"], match["month"])
     with suppress(InputError):
         # Python takes any character for the T, so it would misread 20210304183000.
         if len(text) <= 10 or not text[:9].isdigit():
-            parse_date(text)
+            iso_date(text)
             return text
     text = _WEEKDAY.sub("", text)
     if match := _YEAR_FIRST.fullmatch(text):
@@ -88,6 +100,15 @@ def _iso(text: str, order: str | None) -> str | None:
         if (match := pattern.fullmatch(text)) and (month := _month(match["month"])):
             return _at(date(_year(match["year"]), month, int(match["day"])), match["rest"])
     return None
+
+
+def _year_or_month(year: str, month: str) -> str | None:
+    if not 1000 <= int(year) <= date.today().year + 1:
+        return None
+    if not month:
+        return year
+    number = int(month) if month.isdigit() else _month(month)
+    return date(int(year), number, 1).isoformat()[:7] if number else None
 
 
 def _numeric_day(first: int, second: int, year: str, order: str | None) -> date:
@@ -142,4 +163,4 @@ def _why_unread(text: str, order: str | None) -> str:
         return "looks like a spreadsheet's count of days, from a column not formatted as dates"
     if order and _YEAR_LAST.fullmatch(text):
         return f"is not a day in the order {order}"
-    return "is not a whole date in a known spelling"
+    return "is not a date in a known spelling"

@@ -1,7 +1,6 @@
 """Sentences that place a photo in its story. They are true whatever the photo shows."""
 
 from collections.abc import Sequence
-from datetime import date
 
 from eventa_search.captioning.evidence import Evidence
 from eventa_search.captioning.facts.statements import as_sentence
@@ -33,8 +32,10 @@ def photo_date_sentence(evidence: Evidence) -> str:
 
 
 def spoken_date(iso: str) -> str:
-    day = date.fromisoformat(iso)
-    return f"{MONTHS[day.month - 1]} {day.day}, {day.year}"
+    """As exact as the date is: "1968", "May 1968" or "May 4, 1968"."""
+    year, month, day = iso[:4], iso[5:7], iso[8:10]
+    words = (month and MONTHS[int(month) - 1], day and f"{int(day)},", year)
+    return " ".join(filter(None, words))
 
 
 def _doubtful_opening(evidence: Evidence) -> str:

@@ -7,6 +7,7 @@ from functools import cached_property
 from eventa_search.captioning.caption import Sentence, Span
 from eventa_search.captioning.claims import claims, figures, keys, words
 from eventa_search.captioning.evidence import Evidence
+from eventa_search.captioning.frames import spoken_date
 from eventa_search.captioning.language import LANGUAGES
 from eventa_search.captioning.spans import Original
 from eventa_search.text.entities import NameFinder
@@ -64,17 +65,20 @@ class Grounds:
                 yield line
 
 
+def _date_line(iso: str, original: Original) -> _Line:
+    """In words too, since in running text 2021-03 would be two numbers, and no month."""
+    return _Line(f"{iso}, {spoken_date(iso)}", original, is_whole_field=True)
+
+
 def _lines(evidence: Evidence, article: Article | None, photo: Photo | None) -> Iterator[_Line]:
     split = LANGUAGES[evidence.language].split
     if photo and evidence.photo_caption:
         caption = Original("photo_caption", photo.caption or "")
         yield from (_Line(text, caption) for text in split(evidence.photo_caption))
     if article and evidence.date:
-        yield _Line(evidence.date, Original("date", str(article.date)), is_whole_field=True)
+        yield _date_line(evidence.date, Original("date", str(article.date)))
     if photo and evidence.photo_date:
-        yield _Line(
-            evidence.photo_date, Original("photo_date", str(photo.date)), is_whole_field=True
-        )
+        yield _date_line(evidence.photo_date, Original("photo_date", str(photo.date)))
     if article:
         yield _Line(evidence.title, Original("title", article.title))
         content = Original("content", article.content)

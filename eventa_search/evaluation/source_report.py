@@ -12,7 +12,7 @@ from PIL import Image
 from eventa_search.archive.date_spellings import as_iso
 from eventa_search.archive.formats.column_names import plain_name
 from eventa_search.archive.photos.batches import BatchRow, PhotoBatch
-from eventa_search.dates import time_span
+from eventa_search.dates import is_before
 from eventa_search.errors import InputError
 from eventa_search.evaluation.source_finding import SourceFinding, find_sources
 from eventa_search.imaging.decode import open_photo
@@ -125,12 +125,12 @@ def _judge_claim(outcome: Outcome, claimed: str) -> None:
     """Flag a photo whose earliest use ended before the claimed day or time began."""
     outcome.older_than_claimed = _ANSWERS[None]
     try:
-        claim = time_span(as_iso(claimed))[0]
+        claim = as_iso(claimed)
     except InputError as error:
         outcome.add_note(f"The claimed {error}")
         return
     if outcome.earliest_date:
-        outcome.older_than_claimed = _ANSWERS[time_span(outcome.earliest_date)[1] < claim]
+        outcome.older_than_claimed = _ANSWERS[is_before(outcome.earliest_date, claim)]
 
 
 def _proof_name(number: int, row: BatchRow) -> str:

@@ -1,6 +1,5 @@
 """The catalogue's rows as Python values."""
 
-import calendar
 import hashlib
 import json
 import os
@@ -11,7 +10,7 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
-from eventa_search.dates import DateLike, time_span
+from eventa_search.dates import DateLike, iso_date, time_span
 from eventa_search.errors import InputError
 from eventa_search.text.sentences import Span
 from eventa_search.values import Article, Description, Photo, photos_of
@@ -77,7 +76,7 @@ class StoredPhoto:
         paths = (path and os.fsencode(path) for path in (self.reference, self.root, self.path))
         when = self.description.date if self.embedded else None
         file = (self.digest, self.stamp, self.problem, self.embedded, self.loose)
-        return (self.id, *paths, *file, *_embedded_times(when))
+        return (self.id, *paths, *file, *_times(when))
 
     @classmethod
     def from_row(cls, row: tuple[Any, ...]) -> "StoredPhoto":
@@ -173,18 +172,12 @@ def article_from_json(text: str) -> Article:
     )
 
 
+def given_date(article_json: str) -> str:
+    return iso_date(_from_dict(json.loads(article_json))["date"])
+
+
 def _times(when: DateLike | None) -> tuple[float, float] | tuple[None, None]:
     return (None, None) if when is None else time_span(when)
-
-
-def _embedded_times(when: str | None) -> tuple[float, float] | tuple[None, None]:
-    """A bare year or month covers all its days."""
-    if when is None or when.count("-") > 1:
-        return _times(when)
-    year, *month = map(int, when.split("-"))
-    first, last = (month[0], month[0]) if month else (1, 12)
-    last_day = date(year, last, calendar.monthrange(year, last)[1])
-    return time_span(date(year, first, 1))[0], time_span(last_day)[1]
 
 
 def _to_dict(item: Article | Photo) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from eventa_search.index.records import (
     StoredPhoto,
     article_from_json,
     description_from_json,
+    given_date,
     is_card,
 )
 from eventa_search.values import Article, Description
@@ -50,6 +51,11 @@ class ArticleColumns:
     def searchable(self) -> Mask:
         """The rows that a caller knows as articles."""
         return self.live & ~self.cards
+
+    @cached_property
+    def known_offsets(self) -> Floats:
+        """NaN until `article_offsets` has read it."""
+        return np.full(len(self.ids), np.nan)
 
     def passage_rows(self, articles: Ints) -> Ints:
         return _ranges(self.passage_bounds, articles)
@@ -91,6 +97,11 @@ class Links:
     earliest: Floats
     latest: Floats
     article_bounds: Ints
+
+    @cached_property
+    def known_offsets(self) -> Floats:
+        """NaN until `link_offsets` has read it."""
+        return np.full(len(self.article), np.nan)
 
     def of_articles(self, articles: Ints) -> Ints:
         return _ranges(self.article_bounds, articles)
@@ -228,11 +239,14 @@ class Tables:
 
     def stored_articles(self, rows: Iterable[int]) -> Iterator[StoredArticle]:
         """Read articles as cleaned, in the order asked for."""
-        columns = "id, title, date, url, text, body_length, passages"
+        # Format 1 put every time in UTC, and only the article as given has its offset.
+        in_utc = "CASE WHEN date LIKE '%Z' THEN given END"
+        columns = f"id, title, date, url, text, body_length, passages, {in_utc}"
         sql = f"SELECT row, {columns} FROM articles JOIN texts ON article = row WHERE row {_AMONG}"
-        for values in self._in_order(sql, rows):
-            spans = tuple((start, end) for start, end in json.loads(values[-1]))
-            yield StoredArticle(*values[:-1], spans=spans)  # type: ignore[misc]
+        for id, title, date, url, text, body_length, passages, given in self._in_order(sql, rows):
+            spans = tuple((start, end) for start, end in json.loads(passages))
+            local = given_date(given) if given else date
+            yield StoredArticle(id, title, local, url, text, body_length, spans)
 
     def given_articles(self, rows: Iterable[int]) -> Iterator[Article]:
         sql = f"SELECT article, given FROM texts WHERE article {_AMONG}"
@@ -250,15 +264,21 @@ class Tables:
         )
         return {id: GivenDetails.from_json(given) for id, given in rows}
 
-    def given_descriptions(self, photo_id: str) -> list[Description]:
-        """What each article that shows the photo says of it."""
-        rows = self._query(
-            "SELECT id, given FROM links JOIN articles ON row = links.article "
-            f"JOIN texts ON texts.article = row WHERE photo_id = :id AND {_live('articles')}",
-            id=photo_id,
+    def given_descriptions(self, photo_ids: Iterable[str]) -> Iterator[tuple[str, Description]]:
+        """What each article says of each of these photos that it shows."""
+        uses = self._query(
+            "SELECT row, id, photo_id FROM links JOIN articles ON row = article "
+            f"WHERE photo_id {_AMONG} AND {_live('articles')}",
+            rows=json.dumps(list(photo_ids), ensure_ascii=False),
         )
-        articles = (GivenDetails.from_json(given) for id, given in rows if not is_card(id))
-        return [article.description(photo_id) for article in articles]
+        shown: dict[int, list[str]] = {}
+        for row, article_id, photo_id in uses:
+            if not is_card(article_id):
+                shown.setdefault(row, []).append(photo_id)
+        sql = f"SELECT article, given FROM texts WHERE article {_AMONG}"
+        for ids, (given,) in zip(shown.values(), self._in_order(sql, shown), strict=True):
+            article = GivenDetails.from_json(given)
+            yield from ((id, article.description(id)) for id in ids)
 
     def embedded_descriptions(self, photo_ids: Iterable[str]) -> dict[str, Description]:
         rows = self._query(

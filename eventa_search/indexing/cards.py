@@ -9,22 +9,24 @@ from collections.abc import Iterator, Sequence
 
 from eventa_search.index.draft import Draft, NewArticle
 from eventa_search.index.records import StoredArticle, StoredPhoto, article_to_json, card_id
-from eventa_search.index.tables import Tables
 from eventa_search.indexing.cataloguing import insert_in_batches
 from eventa_search.progress import progress
 from eventa_search.text.cleaning import CleanArticle, one_line
 from eventa_search.text.passages import article_passages
 from eventa_search.text.path_words import path_words
-from eventa_search.values import Article, Photo
+from eventa_search.values import Article, Description, Photo
 
 
 def update_cards(draft: Draft, passage_words: int) -> None:
     photos, tables = draft.photos_to_describe(), draft.snapshot().tables
     unwanted: list[str] = []
+    own = {id: photo.description for id, photo in photos.items() if photo and not photo.loose}
+    for id, given in tables.given_descriptions(id for id in own if own[id].lines()):
+        own[id] = own[id].without(given)
 
     def changed() -> Iterator[NewArticle]:
         for id, photo in progress(photos.items(), label="Describing photos", unit="photos"):
-            lines = _lines(photo, tables) if photo else []
+            lines = _lines(photo, own.get(id)) if photo else []
             if lines or (photo and photo.loose):
                 card = _card(id, lines, passage_words)
                 if not draft.holds(card_id(id), card.given_json):
@@ -37,13 +39,10 @@ def update_cards(draft: Draft, passage_words: int) -> None:
     draft.delete_cards(unwanted)
 
 
-def _lines(photo: StoredPhoto, tables: Tables) -> list[str]:
-    own = photo.description
-    if photo.loose:
-        return [*filter(None, [*own.lines(), path_words(photo.path or "")])]
-    for given in tables.given_descriptions(photo.id) if own.lines() else ():
-        own = own.without(given)
-    return own.lines()
+def _lines(photo: StoredPhoto, unsaid: Description | None) -> list[str]:
+    if unsaid is not None:
+        return unsaid.lines()
+    return [*filter(None, [*photo.description.lines(), path_words(photo.path or "")])]
 
 
 def _card(photo_id: str, lines: Sequence[str], passage_words: int) -> NewArticle:

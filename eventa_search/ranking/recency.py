@@ -14,7 +14,7 @@ _FADING_DAYS, _EARLY_DAYS = 45, 1
 
 
 def date_fit(published: Floats, dates: Sequence[NamedDate]) -> Floats:
-    """For each time, in seconds: a sum of three terms, or NaN if it is undated.
+    """For each local time, in seconds: a sum of three terms, or NaN if it is undated.
 
     +1 in a named year; -1 before the last named year; and up to +2 soon after a named day.
     """

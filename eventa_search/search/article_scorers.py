@@ -13,6 +13,7 @@ from eventa_search.arrays import Floats, Ints, unit_length
 from eventa_search.errors import ModelError
 from eventa_search.index.analysis import analyse
 from eventa_search.index.lucene import CAPTIONS, CONTENTS, TITLE, Bm25Query
+from eventa_search.index.offsets import article_offsets
 from eventa_search.ranking.recency import date_fit
 from eventa_search.ranking.signals import Column
 from eventa_search.search.candidates import ArticleCandidates
@@ -86,7 +87,8 @@ def _gist(candidates: ArticleCandidates) -> Column | None:
 def _date(candidates: ArticleCandidates) -> Column | None:
     if not (dates := named_dates(candidates.query.text)):
         return None
-    published = candidates.query.context.tables.articles.earliest[candidates.rows]
+    tables, rows = candidates.query.context.tables, candidates.rows
+    published = tables.articles.earliest[rows] + article_offsets(tables, rows)
     return Column.as_is(date_fit(published, dates))
 
 

@@ -88,7 +88,7 @@ class ArticlePipeline:
 
     def _search(self, texts: Sequence[str], k: int, period: Period) -> list[Hits[ArticleHit]]:
         columns = self._context.tables.articles
-        allowed = columns.searchable & period.overlaps(columns.earliest, columns.latest)
+        allowed = columns.searchable & period.of_articles(self._context.tables)
         shortlists = self.shortlists(texts, k, allowed)
         return [
             Hits(self._hits(shortlist, k), shortlist.query.warnings) for shortlist in shortlists

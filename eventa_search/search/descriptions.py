@@ -59,9 +59,7 @@ def hit_fields(photo: Description) -> dict[str, Any]:
 def with_embedded(context: SearchContext, photo: Photo) -> Photo:
     """The archive's record of a photo, with the file's caption and date where it has none."""
     own = context.tables.embedded_descriptions([photo.id]).get(photo.id, Description())
-    # A `Photo` cannot hold a bare year or month.
-    day = own.date if own.date and own.date.count("-") > 1 else None
-    return replace(photo, caption=photo.caption or own.caption, date=photo.date or day)
+    return replace(photo, caption=photo.caption or own.caption, date=photo.date or own.date)
 
 
 def passage_at(article: StoredArticle, position: float) -> str:
@@ -76,7 +74,7 @@ def _first_use(context: SearchContext, image_id: str, period: Period) -> dict[st
     tables = context.tables
     links, articles = tables.links, tables.articles
     uses = links.of_photos(np.array([tables.photo_row(image_id)]))
-    uses = uses[~links.by_card[uses] & period.overlaps(links.earliest[uses], links.latest[uses])]
+    uses = uses[~links.by_card[uses] & period.of_uses(tables, uses)]
     if not len(uses):
         return _NO_ARTICLE
     rows = links.article[uses]

@@ -60,7 +60,7 @@ class PhotoPipeline:
         )
 
     def _search(self, texts: Sequence[str], k: int, period: Period) -> list[Hits[PhotoHit]]:
-        allowed = period.of_links(self._links)
+        allowed = period.of_links(self._context.tables)
         return [
             Hits(self._hits(reranked, k, allowed), reranked.shortlist.query.warnings)
             for reranked in self.rerank(texts, allowed)

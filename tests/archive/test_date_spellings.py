@@ -13,10 +13,18 @@ SPELLINGS = {
     "2018-03-03": ["03/03/2018"],
     "1968-09-04": ["4 Sept 68"],
     "2018-03-04T18:30:00Z": [
-        *("2018:03:04 18:30:00", "2018-03-04 18:30:00 UTC", "2018-03-04 19:30:00 +0100"),
-        *("Sun, 04 Mar 2018 13:30:00 EST", "March 4, 2018 at 6:30 pm", "4 March 2018, 6.30pm"),
-        *("Sun Mar 04 2018 19:30:00 GMT+0100 (Central European Time)", "1520188200000"),
-        *("Sun Mar 4 18:30:00 +0000 2018", "1520188200"),
+        *("2018:03:04 18:30:00", "2018-03-04 18:30:00 UTC"),
+        *("March 4, 2018 at 6:30 pm", "4 March 2018, 6.30pm"),
+        *("Sun Mar 4 18:30:00 +0000 2018", "1520188200", "1520188200000"),
+    ],
+    "2018-03-04T19:30:00+01:00": [
+        *("2018-03-04 19:30:00 +0100", "Sun Mar 04 2018 19:30:00 GMT+0100 (Central European Time)"),
+    ],
+    "2018-03-04T21:30:00-05:00": ["Sun, 04 Mar 2018 21:30:00 EST"],
+    "1968": ["1968", "1968.0", "1968年", "1968-00-00", "1968-00-00 00:00:00"],
+    "2021-03": [
+        *("March 2021", "Mar. 2021", "MAR-2021", "March, 2021", "2021 March", "2021-03", "2021/3"),
+        *("03/2021", "3.2021", "2021年3月", "2021-03-00"),
     ],
 }
 
@@ -34,11 +42,13 @@ def test_spellings_with_one_meaning(text, iso):
         ("03/04/2021", "day and the month"),
         ("04.03.2021 10:00", "day and the month"),
         ("25/03/21", "year could be first or last"),
+        ("5123", "spreadsheet's count of days"),
+        *((text, "not a date") for text in ("Spring 1968", "13/2021", "1960s")),
         ("44259", "spreadsheet's count of days"),
-        *((text, "not a whole date") for text in ("1968", "March 2021", "4 March", "2021-02-30")),
-        *((text, "not a whole date") for text in ("2021030418", "20210304183000", "yesterday")),
-        ("4 Mar 2021 10:00 IST", "not a whole date"),
-        ("4 Mar 2021 - 6 Mar 2021", "not a whole date"),
+        *((text, "not a date") for text in ("1968-69", "Mar-21", "4 March", "2021-02-30")),
+        *((text, "not a date") for text in ("2021030418", "20210304183000", "yesterday")),
+        ("4 Mar 2021 10:00 IST", "not a date"),
+        ("4 Mar 2021 - 6 Mar 2021", "not a date"),
     ],
 )
 def test_nothing_is_guessed(text, cause):

@@ -7,7 +7,9 @@ from eventa_search.errors import PhotoError
 from eventa_search.values import Description
 from tests.support.tagged import exif, jpeg, picture, xmp
 
-SAID = Description("Zoë & 李 <wave>", ("port", "Málaga"), "Agência Lusa", "2021-03-04T17:30:00Z")
+SAID = Description(
+    "Zoë & 李 <wave>", ("port", "Málaga"), "Agência Lusa", "2021-03-04T18:30:00+01:00"
+)
 PACKET = xmp(SAID.caption, SAID.keywords, SAID.credit, "2021-03-04T18:30:00+01:00")
 
 

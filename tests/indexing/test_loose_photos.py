@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from eventa_search import Article, EventaError, IndexWriter, Photo, Searcher
+from eventa_search.index.records import GivenDetails
 from eventa_search.indexing import photo_files
 from eventa_search.indexing.maintenance import check, compact
 from tests.support.archives import files, info, write
@@ -177,3 +178,13 @@ def test_columns_are_named_on_the_command_line(index, tmp_path, cli):
         [hit] = searcher.search_articles("ferry")
     assert (hit.title, hit.date) == ("Ferry strike", "2021-04-03")
     assert "NAME=COLUMN" in cli("index", "add", index, export, "--field", "title").stderr
+
+
+def test_an_article_is_read_once_however_many_of_its_photos_have_captions(tmp_path, monkeypatch):
+    names = [save(tmp_path / "photos", f"{n}.jpg", caption=f"Float {n}").stem for n in range(8)]
+    read, parse = [], GivenDetails.from_json
+    monkeypatch.setattr(GivenDetails, "from_json", lambda text: read.append(1) or parse(text))
+    gallery = Article("gallery", images=[Photo(names[0], caption="Band"), *names[1:]])
+    index = write(tmp_path / "index", [gallery], images=tmp_path / "photos", stages=["bm25"])
+    assert len(read) == 1
+    assert len(found(index, "float")) >= 7

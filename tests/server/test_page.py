@@ -194,10 +194,12 @@ def test_a_photos_description_and_an_articles_columns_are_shown_as_text(page, tm
     photos = tmp_path / "photos"
     tagged.save(photos, "used.jpg", keywords=["tram", MARKUP], credit="Nordfoto")
     tagged.save(photos, "old.jpg", caption="A tram in the snow", credit=MARKUP, date="1968-02")
-    story = Article("a", "Line closes", images=["used"], metadata={"rights": MARKUP, "n": [1, 2]})
+    evening, columns = "2020-12-31T21:30-05:00", {"rights": MARKUP, "n": [1, 2]}
+    story = Article("a", "Line closes", "", evening, images=["used"], metadata=columns)
     with serving_index(write(tmp_path / "index", [story], images=photos, stages=["bm25"])) as site:
         page.goto(f"{site.url}/?q=tram")
         expect(page.get_by_text("1 article · 2 photos")).to_be_visible()
+        expect(page.locator(".card time", has_text="31 Dec 2020")).to_be_visible()
         page.get_by_role("button", name="Line closes").click()
         expect(page.locator(".prose")).to_be_attached()
         expect(page.locator("header dd")).to_have_text([MARKUP, "1, 2"])

@@ -14,8 +14,8 @@ export const titleOf = (hit) => hit.title || shortened(hit.caption ?? "") || hit
 
 export const altOf = (hit) => (hit.article_id ? `Photo from “${titleOf(hit)}”` : titleOf(hit));
 
-// An old picture's date may be only a year, or a month.
-export const dayOf = (date) => (date.length === 4 ? date : (date.length === 7 ? MONTH : DAY).format(new Date(date)));
+// The day is the one on the date's own clock, and a date may be only a year, or a month.
+export const dayOf = (date) => (date.length === 4 ? date : (date.length === 7 ? MONTH : DAY).format(new Date(date.slice(0, 10))));
 
 export function photo(url, alt) {
   const missing = () => el("span", { class: "missing quiet" }, "No file");
