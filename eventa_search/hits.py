@@ -94,3 +94,41 @@ class Hits(list[HitT]):
     def __init__(self, hits: Iterable[HitT] = (), warnings: Iterable[str] = ()) -> None:
         super().__init__(hits)
         self.warnings = tuple(dict.fromkeys(warnings))
+
+
+@dataclass(frozen=True)
+class EarliestUse:
+    """The first dated use of a photo or, with none, a copy that has no date.
+
+    It is `sure` if nothing else in the archive may have come before it. `photo_date` is the
+    photo's own date, where that is older. `notes` says both in sentences, to be shown with `hit`.
+    """
+
+    hit: SourceHit
+    sure: bool
+    photo_date: str | None
+    notes: tuple[str, ...]
+
+
+class SourceHits(Hits[SourceHit]):
+    """A trace's best hits, and its conclusions, which do not depend on how many were asked for.
+
+    `copies` is every verified hit. `unchecked` is every hit that resembles the query enough to be
+    a copy, but whose file could not be compared. `found` is None if the search could not tell.
+    """
+
+    def __init__(
+        self,
+        hits: Iterable[SourceHit] = (),
+        warnings: Iterable[str] = (),
+        *,
+        found: bool | None = None,
+        copies: Iterable[SourceHit] = (),
+        unchecked: Iterable[SourceHit] = (),
+        earliest: EarliestUse | None = None,
+    ) -> None:
+        super().__init__(hits, warnings)
+        self.found = found
+        self.copies = tuple(copies)
+        self.unchecked = tuple(unchecked)
+        self.earliest = earliest

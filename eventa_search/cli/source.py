@@ -1,5 +1,6 @@
 """`eventa-search source`."""
 
+import itertools
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ from eventa_search.archive.files import check_writable, format_suffix
 from eventa_search.cli import options
 from eventa_search.cli.output import photo_line, print_json, say, warn
 from eventa_search.errors import InputError
-from eventa_search.hits import SourceHit
+from eventa_search.hits import SourceHit, SourceHits
 
 if TYPE_CHECKING:
     from eventa_search.evaluation.source_finding import SourceFinding
@@ -75,10 +76,10 @@ def _check_one(
         (finding,) = find_sources(searcher, [image], k)
     warn(finding.hits.warnings)
     if as_json:
-        print_json(finding.hits)
+        print_json(finding.listed)
     else:
         _show(finding)
-    if proof and finding.found:
+    if proof and finding.hits.found:
         finding.save_proof(proof)
         click.echo(f"Proof written to {click.format_filename(proof)}", err=True)
     elif proof:
@@ -118,30 +119,36 @@ def _check_many(
 
 
 def _show(finding: "SourceFinding") -> None:
-    say(_verdict(finding))
-    for rank, hit in enumerate(finding.hits, 1):
-        if rank == len(finding.copies) + 1:
-            checked = "not checked" if finding.found is None else "not shown to be the same photo"
-            say(f"\nLook-alikes, {checked}:")
-        elif rank == 1:
-            say()
-        _show_hit(rank, hit)
+    hits, ranks = finding.hits, itertools.count(1)
+    say(_verdict(hits))
+    checked = "not checked" if hits.found is None else "not shown to be the same photo"
+    sections = {
+        "": hits.copies,
+        "\nPossible copies, whose files are missing or have changed:": hits.unchecked,
+        f"\nLook-alikes, {checked}:": finding.look_alikes,
+    }
+    for heading, listed in sections.items():
+        if listed:
+            say(heading)
+        for hit in listed:
+            _show_hit(next(ranks), hit)
 
 
-def _verdict(finding: "SourceFinding") -> str:
-    first, count = finding.earliest, len(finding.copies)
-    if first is None:
+def _verdict(hits: SourceHits) -> str:
+    if hits.earliest is None:
         return (
             "Could not verify whether the archive has this photo."
-            if finding.found is None
+            if hits.found is None
             else "No copy of this photo was found in the archive."
         )
-    uses = (
+    first, count = hits.earliest.hit, len(hits.copies)
+    lines = [
         f"Verified: the archive has this photo, in {count} {'place' if count == 1 else 'places'}."
-    )
-    if not first.date:
-        return f"{uses} No use of it is dated."
-    return f"{uses}\nEarliest use: {first.date[:10]}, {first.title or first.article_id}"
+    ]
+    if first.date:
+        label = "Earliest use" if hits.earliest.sure else "Possibly the earliest use"
+        lines.append(f"{label}: {first.date[:10]}, {first.title or first.article_id}")
+    return "\n".join([*lines, *hits.earliest.notes])
 
 
 def _show_hit(rank: int, hit: SourceHit) -> None:

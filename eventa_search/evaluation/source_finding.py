@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 from PIL import Image
 
 from eventa_search.archive.files import write_atomically
-from eventa_search.dates import time_span
 from eventa_search.errors import InputError
-from eventa_search.hits import Hits, SourceHit
+from eventa_search.hits import SourceHit, SourceHits
 from eventa_search.imaging.decode import open_photo
 from eventa_search.imaging.proof import draw_proof
 
@@ -23,31 +22,26 @@ _PROOF_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP
 
 @dataclass(frozen=True)
 class SourceFinding:
-    """`hits` holds every verified use, however many were asked for."""
-
     photo: Image.Image
-    hits: Hits[SourceHit]
+    hits: SourceHits
 
     @property
-    def copies(self) -> list[SourceHit]:
-        return [hit for hit in self.hits if hit.verified]
+    def look_alikes(self) -> list[SourceHit]:
+        named = {_place(hit) for hit in self.hits.unchecked}
+        return [hit for hit in self.hits if not hit.verified and _place(hit) not in named]
 
     @property
-    def found(self) -> bool | None:
-        """None when there is no copy, but some hit could not be checked."""
-        if self.copies:
-            return True
-        return None if any(hit.verified is None for hit in self.hits) else False
-
-    @property
-    def earliest(self) -> SourceHit | None:
-        """The first dated use, or failing that the best of the undated."""
-        dated = [(time_span(hit.date)[0], hit) for hit in self.copies if hit.date]
-        return min(dated, key=lambda use: use[0])[1] if dated else next(iter(self.copies), None)
+    def listed(self) -> list[SourceHit]:
+        """The hits that were asked for, with every use that is or may be one beyond them."""
+        shown = {_place(hit) for hit in self.hits}
+        further = [*self.hits.copies, *self.hits.unchecked]
+        return [*self.hits, *(hit for hit in further if _place(hit) not in shown)]
 
     def save_proof(self, path: Path) -> None:
-        """Draw the query on its earliest use."""
-        hit, file = self.earliest, io.BytesIO()
+        """Draw the query on its earliest use whose file is there."""
+        uses = [self.hits.earliest.hit, *self.hits.copies] if self.hits.earliest else []
+        hit = next((hit for hit in uses if hit.path and Path(hit.path).exists()), None)
+        file = io.BytesIO()
         if hit is None or hit.proof is None or hit.path is None:
             raise InputError("no copy was verified, so there is no proof to draw.")
         if path.exists() and path.samefile(hit.path):
@@ -66,13 +60,8 @@ def proof_format(path: Path) -> str:
 def find_sources(
     searcher: "Searcher", photos: Sequence[Image.Image], k: int
 ) -> list[SourceFinding]:
-    """Each photo's verified uses, and then look-alikes up to k hits in all."""
-    findings = []
-    for photo, hits in zip(photos, searcher.batch_search_by_image(photos, k + 1), strict=True):
-        asked = k + 1
-        while len(hits) == asked and hits[-1].verified:
-            asked *= 10
-            hits = searcher.search_by_image(photo, asked)
-        kept = [hit for rank, hit in enumerate(hits) if hit.verified or rank < k]
-        findings.append(SourceFinding(photo, Hits(kept, hits.warnings)))
-    return findings
+    return list(map(SourceFinding, photos, searcher.batch_search_by_image(photos, k)))
+
+
+def _place(hit: SourceHit) -> tuple[str | None, str | None]:
+    return hit.article_id, None if hit.article_id else hit.image_id

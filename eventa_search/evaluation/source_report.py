@@ -12,11 +12,12 @@ from PIL import Image
 from eventa_search.archive.date_spellings import as_iso
 from eventa_search.archive.formats.column_names import plain_name
 from eventa_search.archive.photos.batches import BatchRow, PhotoBatch
-from eventa_search.dates import is_before
 from eventa_search.errors import InputError
 from eventa_search.evaluation.source_finding import SourceFinding, find_sources
+from eventa_search.hits import SourceHits
 from eventa_search.imaging.decode import open_photo
 from eventa_search.progress import progress
+from eventa_search.search.tracing.earliest import is_older_than
 
 if TYPE_CHECKING:
     from eventa_search.search.searcher import Searcher
@@ -40,6 +41,8 @@ class Outcome:
     older_than_claimed: str = ""
     proof_file: str = ""
     note: str = ""
+    earliest_is_sure: str = ""
+    photo_date: str = ""
 
     def add_note(self, note: object) -> None:
         self.note = f"{self.note} {note}".strip()
@@ -79,7 +82,7 @@ def check_batch(searcher: "Searcher", batch: PhotoBatch, proofs: Path | None) ->
             continue
         outcomes.append(_outcome(finding, row, proofs and proofs / _proof_name(number, row)))
         warnings.update(dict.fromkeys(finding.hits.warnings))
-        if finding.found and outcomes[-1].note:
+        if finding.hits.found and outcomes[-1].note:
             warnings[f"Row {number}: {outcomes[-1].note}"] = None
     for warning in warnings:
         _log.warning("%s", warning)
@@ -104,14 +107,19 @@ def _opened(batch: PhotoBatch, rows: Sequence[BatchRow]) -> list[Image.Image | I
 
 
 def _outcome(finding: SourceFinding, row: BatchRow, proof: Path | None) -> Outcome:
-    outcome, use = Outcome(_ANSWERS[finding.found], uses=len(finding.copies)), finding.earliest
-    if use is None:
-        outcome.add_note(" ".join(finding.hits.warnings))
+    hits = finding.hits
+    outcome = Outcome(_ANSWERS[hits.found], uses=len(hits.copies))
+    if hits.earliest is None:
+        outcome.add_note(" ".join(hits.warnings))
         return outcome
+    use = hits.earliest.hit
     outcome.earliest_date, outcome.source_title = use.date or "", use.title
     outcome.source_url, outcome.source_article_id = use.url or "", use.article_id or ""
+    outcome.earliest_is_sure = _ANSWERS[hits.earliest.sure]
+    outcome.photo_date = hits.earliest.photo_date or ""
+    outcome.add_note(" ".join(hits.earliest.notes))
     if row.claimed_date:
-        _judge_claim(outcome, row.claimed_date)
+        _judge_claim(outcome, row.claimed_date, hits)
     if proof:
         try:
             finding.save_proof(proof)
@@ -121,16 +129,14 @@ def _outcome(finding: SourceFinding, row: BatchRow, proof: Path | None) -> Outco
     return outcome
 
 
-def _judge_claim(outcome: Outcome, claimed: str) -> None:
-    """Flag a photo whose earliest use ended before the claimed day or time began."""
+def _judge_claim(outcome: Outcome, claimed: str, hits: SourceHits) -> None:
     outcome.older_than_claimed = _ANSWERS[None]
     try:
         claim = as_iso(claimed)
     except InputError as error:
         outcome.add_note(f"The claimed {error}")
         return
-    if outcome.earliest_date:
-        outcome.older_than_claimed = _ANSWERS[is_before(outcome.earliest_date, claim)]
+    outcome.older_than_claimed = _ANSWERS[is_older_than(claim, hits.copies, hits.unchecked)]
 
 
 def _proof_name(number: int, row: BatchRow) -> str:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.dates import DateLike
 from eventa_search.errors import EventaError, InputError, RefreshError, StorageError
-from eventa_search.hits import ArticleHit, Hits, PhotoHit, SourceHit
+from eventa_search.hits import ArticleHit, Hits, PhotoHit, SourceHits
 from eventa_search.index.folder import IndexFolder, storage_errors
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.models.pool import ModelPool
@@ -99,7 +99,7 @@ class Searcher:
         """The photos that a text describes, each once."""
         return self.batch_search_images([text], k, since=since, until=until)[0]
 
-    def search_by_image(self, photo: PhotoLike, k: int = 10) -> Hits[SourceHit]:
+    def search_by_image(self, photo: PhotoLike, k: int = 10) -> SourceHits:
         """The articles that carry a photo, or look-alikes of it, each once."""
         return self.batch_search_by_image([photo], k)[0]
 
@@ -191,9 +191,7 @@ class Searcher:
             _TEXTS_A_CHUNK,
         )
 
-    def batch_search_by_image(
-        self, photos: Iterable[PhotoLike], k: int = 10
-    ) -> list[Hits[SourceHit]]:
+    def batch_search_by_image(self, photos: Iterable[PhotoLike], k: int = 10) -> list[SourceHits]:
         from eventa_search.imaging.decode import open_photo
         from eventa_search.search.source import SourcePipeline
 

@@ -6,7 +6,7 @@ from functools import partial
 from PIL import Image
 
 from eventa_search.arrays import Mask
-from eventa_search.hits import Hits, SourceHit
+from eventa_search.hits import SourceHits
 from eventa_search.search.context import SearchContext
 from eventa_search.search.tracing.answer import Answers
 from eventa_search.search.tracing.examination import Examiner
@@ -26,7 +26,7 @@ class SourcePipeline:
         self._examiner = Examiner(self._settings, self._shortlist, context.models)
         self.answers = Answers(context, self._shortlist)
 
-    def search(self, images: Sequence[Image.Image], k: int) -> list[Hits[SourceHit]]:
+    def search(self, images: Sequence[Image.Image], k: int) -> list[SourceHits]:
         traces = [Trace(QueryPhoto(image)) for image in images]
         for _ in self.steps(traces):
             pass

@@ -56,10 +56,23 @@ class ArticlesReply:
 
 
 @dataclass(frozen=True)
+class EarliestUse:
+    """Show `notes` with `hit`: they say why it is not `sure`, and give an older `photo_date`."""
+
+    hit: SourceHit
+    sure: bool
+    photo_date: str | None
+    notes: Sequence[str]
+
+
+@dataclass(frozen=True)
 class SourceReply:
-    """`found` is null if no copy was verified, and some hit could not be checked."""
+    """`found` is null if the search could not tell. `unchecked` may be copies, but have no file."""
 
     found: bool | None
+    uses: int
+    earliest: EarliestUse | None
+    unchecked: Sequence[SourceHit]
     hits: Sequence[SourceHit]
     warnings: Sequence[str]
     preview: str | None
@@ -132,6 +145,10 @@ def _photo_urls(image_id: str, path: str | None) -> dict[str, Any]:
     # The id goes in the query, since a browser would fold the slashes and dots of a path.
     url = path and f"/api/photo?{urlencode({'id': image_id})}"
     return {"image_url": url, "thumbnail_url": url and f"{url}&size=thumbnail"}
+
+
+def earliest_use(use: hits.EarliestUse) -> EarliestUse:
+    return EarliestUse(SourceHit(**with_urls(use.hit)), use.sure, use.photo_date, use.notes)
 
 
 def with_urls(hit: hits.PhotoHit) -> dict[str, Any]:

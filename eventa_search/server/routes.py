@@ -6,7 +6,6 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, File, Query, Request, Response
 
 from eventa_search.errors import InputError, NotIndexedError, PhotoError
-from eventa_search.evaluation.source_finding import SourceFinding
 from eventa_search.imaging.decode import open_photo
 from eventa_search.search.searcher import Searcher
 from eventa_search.server import questions, replies
@@ -82,7 +81,10 @@ async def source(service: Served, asked: Annotated[questions.SourceQuestion, Fil
         image = open_photo(asked.photo.file.read())
         hits = service.searcher.search_by_image(image, asked.k)
         return replies.SourceReply(
-            found=SourceFinding(image, hits).found,
+            found=hits.found,
+            uses=len(hits.copies),
+            earliest=hits.earliest and replies.earliest_use(hits.earliest),
+            unchecked=[replies.SourceHit(**with_urls(hit)) for hit in hits.unchecked[: asked.k]],
             hits=[replies.SourceHit(**with_urls(hit)) for hit in hits],
             warnings=hits.warnings,
             preview=data_url(image) if asked.preview else None,

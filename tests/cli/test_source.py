@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -34,7 +35,8 @@ def rows_of(text):
 
 def test_every_use_is_listed_whatever_k_and_the_proof_is_drawn(source, inbox, tmp_path):
     result = source(inbox / "chât.jpg", "-k", 1, "--proof", tmp_path / "proof.png")
-    assert "Earliest use: 2012-06-30, Cat found" in result.stdout
+    assert "Possibly the earliest use: 2012-06-30, Cat found" in result.stdout
+    assert "Used with no date, so perhaps earlier: A cat." in result.stdout
     assert result.stdout.count("  verified  ") == 4
     assert "Look-alikes" not in result.stdout
     outline = (np.asarray(Image.open(tmp_path / "proof.png")) == (255, 214, 0)).all(axis=2)
@@ -52,6 +54,22 @@ def test_with_the_files_gone_it_does_not_claim_that_there_is_no_copy(source, inb
     result = source(inbox / "chât.jpg", "--images", inbox)
     assert result.stdout.startswith("Could not verify")
     assert "--images" in result.stderr
+
+
+def test_an_earlier_use_with_no_file_is_named_and_a_stranger_still_has_no_copy(
+    source, inbox, tmp_path, tmp_path_factory
+):
+    moved = shutil.copytree(tracing.build(tmp_path_factory.getbasetemp())[1], tmp_path / "moved")
+    (moved / "cat-small.jpg").unlink()
+    said = source(inbox / "chât.jpg", "--images", moved, "-k", 1).stdout
+    assert "Possibly the earliest use: 2019-03-05" in said
+    assert "missing or has changed: Cat found (2012-06-30)." in said
+    assert "4. pets-first" in said
+    (inbox / "claims.csv").write_text("photo,claimed_date\nchât.jpg,2015-01-01\nother.png,\n")
+    cat, other = rows_of(source(inbox / "claims.csv", "--images", moved).stdout)
+    assert (cat["earliest_is_sure"], cat["older_than_claimed"]) == ("no", "unknown")
+    assert "Cat found (2012-06-30)" in cat["note"]
+    assert other["copy_found"] == "no"
 
 
 def test_json_is_the_list_of_hits(source, inbox):
@@ -86,6 +104,7 @@ def test_a_table_keeps_its_columns_and_late_claims_are_flagged(source, inbox, tm
     assert [row["older_than_claimed"] for row in rows] == ["yes", "no", "unknown", ""]
     assert [row["note"] for row in rows] == ["'=1+1", "same day", "vague", ""]
     assert (rows[0]["earliest_date"], rows[0]["source_title"]) == ("2018-02-02", "Coffee is dearer")
+    assert rows[0]["earliest_is_sure"] == "yes"
     assert "last week" in rows[2]["new_note"]
     assert "gone.png" in rows[3]["new_note"]
     proofs = sorted(map(str, (tmp_path / "out-proofs").iterdir()))

@@ -50,7 +50,9 @@ def test_a_heavily_edited_copy_is_found_and_verified(searcher, edits):
 def test_every_use_is_listed_earliest_first_under_any_id(searcher):
     hits = searcher.search_by_image(copy_of("cat", "mirror", "recolour"))
     assert verified(hits) == ids(hits)[:4] == ["pets-first", "pets", "pets-again", "pets-undated"]
-    assert ids(searcher.search_by_image(photo("cat"), 1)) == ["pets-first"]
+    one = searcher.search_by_image(photo("cat"), 1)
+    assert (ids(one), ids(one.copies)) == (["pets-first"], verified(hits))
+    assert (one.found, one.earliest.hit, one.earliest.sure) == (True, one[0], False)
 
 
 def test_copies_can_be_ordered_by_closeness(built):
@@ -123,6 +125,7 @@ def test_missing_or_replaced_files_are_not_checked_and_a_moved_folder_is(built, 
             spoil(moved / "coffee.jpg")
             hits = searcher.search_by_image(photo("coffee"))
             assert (hits[0].article_id, hits[0].verified) == ("cafe", None)
+            assert (hits.found, ids(hits.unchecked)) == (None, ["cafe"])
             assert "--images" in hits.warnings[0]
 
 

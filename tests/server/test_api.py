@@ -33,7 +33,9 @@ def test_empty_form_fields_and_the_longest_query_are_answered(site):
 def test_a_trace_gives_the_librarys_answer_and_the_photo_as_it_was_read(site, library):
     answer = site.post("/api/source", edited_cat(), k=3, preview="true").json()
     assert [*map(without_urls, answer["hits"])] == as_json(library.search_by_image(edited_cat(), 3))
-    assert answer["found"] is True
+    assert (answer["found"], answer["uses"], answer["unchecked"]) == (True, 2, [])
+    sure = {"hit": answer["hits"][0], "sure": True, "photo_date": None, "notes": []}
+    assert answer["earliest"] == sure
     assert [hit["article_id"] for hit in answer["hits"] if hit["verified"]] == ["found", "show"]
     preview = base64.b64decode(answer["preview"].removeprefix("data:image/jpeg;base64,"))
     assert Image.open(io.BytesIO(preview)).size == (360, 250)

@@ -1,14 +1,17 @@
 """From a query's candidates to its hits: one for each article, verified ones first."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from eventa_search.hits import Hits, Signal, SourceHit
+from eventa_search.dates import time_span
+from eventa_search.hits import Hits, Signal, SourceHit, SourceHits
 from eventa_search.search.context import SearchContext
 from eventa_search.search.descriptions import described_photos, passage_at
 from eventa_search.search.tracing.candidate import Candidate
+from eventa_search.search.tracing.earliest import earliest_use
 from eventa_search.search.tracing.shortlist import Shortlist
 from eventa_search.search.tracing.trace import Trace
 
@@ -34,21 +37,48 @@ class Answers:
         self._weights = {**shortlist.shares, **steps, _AGREEMENT: 1.0}
         self._verifies = bool(self._settings.verifiers)
 
-    def hits(self, trace: Trace, k: int) -> Hits[SourceHit]:
-        uses, depth = self._uses(trace), self._settings.shortlist
+    def hits(self, trace: Trace, k: int) -> SourceHits:
+        uses, depth = self._uses(trace, trace.candidates.values()), self._settings.shortlist
         # Photos that share an article give one hit between them.
         while len(uses) < k and depth < len(self._context.tables.usable_photos):
             depth = max(k, 4 * depth)
             self._shortlist.extend(trace, depth)
-            uses = self._uses(trace)
-        rivals = _sorted_signals(trace)
-        hits = [self._hit(use, rivals) for use in uses[:k]]
-        warnings = [*self._shortlist.warnings, *self._unchecked(trace, uses[:k])]
-        return described_photos(self._context, Hits(hits, warnings))
+            uses = self._uses(trace, trace.candidates.values())
+        proved = [use for use in uses if use.candidate.proof]
+        settled = {use.article for use in proved} - {None}
+        suspects = self._uses(trace, trace.suspects(self._settings))
+        hits = self._hits(trace, uses[: max(k, len(proved))])
+        copies = sorted(hits[: len(proved)], key=_when)
+        unchecked = sorted(
+            self._hits(trace, [use for use in suspects if use.article not in settled]), key=_when
+        )
+        return SourceHits(
+            hits[:k],
+            [*self._shortlist.warnings, *self._unchecked(trace, uses[:k])],
+            found=True if copies else None if unchecked or self._is_blind(trace) else False,
+            copies=copies,
+            unchecked=unchecked,
+            earliest=earliest_use(copies, unchecked),
+        )
 
-    def _uses(self, trace: Trace) -> list[_Use]:
+    def _is_blind(self, trace: Trace) -> bool:
+        """Whether so few photos could be compared that finding no copy means nothing."""
+        if not self._verifies:
+            return bool(trace.candidates)
+        wanted = [candidate for candidate in trace.candidates.values() if candidate.tried]
+        return 2 * sum(candidate.is_checkable for candidate in wanted) < len(wanted)
+
+    def _hits(self, trace: Trace, uses: list[_Use]) -> list[SourceHit]:
+        if not uses:
+            return []
+        rivals = _sorted_signals(trace)
+        return described_photos(self._context, Hits(self._hit(use, rivals) for use in uses))
+
+    def _uses(self, trace: Trace, candidates: Iterable[Candidate]) -> list[_Use]:
         links, uses = self._context.tables.links, []
-        scores = self._scores(trace)
+        scores = {candidate.row: self._score(candidate) for candidate in candidates}
+        if not scores:
+            return []
         shown = links.of_photos(np.array(list(scores), np.int64))
         for link in shown[~links.by_card[shown]]:
             row, article = int(links.photo[link]), int(links.article[link])
@@ -60,16 +90,12 @@ class Answers:
             best.setdefault(use.candidate if use.article is None else use.article, use)
         return list(best.values())
 
-    def _scores(self, trace: Trace) -> dict[int, float]:
-        scores = {row: self._own_score(candidate) for row, candidate in trace.candidates.items()}
-        # A proof outweighs all that a look-alike could gather.
-        ceiling = sum(self._weights.values())
-        for copy in trace.verified():
-            closeness = copy.likeness + copy.agreement if self._settings.copies == "closest" else 0
-            scores[copy.row] = ceiling + 1 + closeness
-        return scores
-
-    def _own_score(self, candidate: Candidate) -> float:
+    def _score(self, candidate: Candidate) -> float:
+        if candidate.proof:
+            closest = self._settings.copies == "closest"
+            # A proof outweighs all that a look-alike could gather.
+            ceiling = sum(self._weights.values())
+            return ceiling + 1 + (candidate.likeness + candidate.agreement if closest else 0)
         added = (self._weights[name] * score for name, score in _signals_of(candidate).items())
         return round(sum(added), 5)
 
@@ -123,6 +149,10 @@ class Answers:
             f"Could not verify against archive photos that are missing from {folder}, or have "
             "changed. If the folder has moved, name it with --images (in Python, images=)."
         ]
+
+
+def _when(hit: SourceHit) -> float:
+    return time_span(hit.date)[0] if hit.date else np.inf
 
 
 def _signals_of(candidate: Candidate) -> dict[str, float]:

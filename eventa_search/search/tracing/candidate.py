@@ -24,6 +24,7 @@ class Candidate:
 
     `fused` is the stages' joint score: `likeness` again, unless they are fused by rank.
     `scores` holds what each stage and reranker has said, by name.
+    `resembles_a_copy` marks one that the search for other copies of a verified photo came to.
     """
 
     row: int
@@ -35,6 +36,7 @@ class Candidate:
     scores: dict[str, float] = field(default_factory=dict)
     agreement: float = 0.0
     proof: Proof | None = None
+    resembles_a_copy: bool = False
     tried: set[tuple[str, Pose]] = field(default_factory=set)
 
     @cached_property

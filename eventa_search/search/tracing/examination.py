@@ -46,8 +46,7 @@ class Examiner:
             names = [n for n in self._settings.verifiers if n != "patches" or n in first.scores]
             near = self._shortlist.neighbours(trace, first, _LEAST_COSINE_OF_A_COPY)
             self._examine_until_misses(trace, near, names)
-            rivals = [c for c in trace.by_likeness() if c.likeness >= 0.75 * first.likeness]
-            self._examine_until_misses(trace, rivals, names)
+            self._examine_until_misses(trace, trace.rivals(first), names)
 
     def _examine_until_misses(
         self, trace: Trace, candidates: Iterable[Candidate], names: list[str]
@@ -55,7 +54,11 @@ class Examiner:
         misses: set[bytes | None] = set()
         for candidate in candidates:
             self._examine(trace, candidate, names)
-            misses = set() if candidate.proof else misses | {candidate.photo.digest}
+            candidate.resembles_a_copy = True
+            if candidate.proof:
+                misses.clear()
+            elif candidate.is_checkable:
+                misses.add(candidate.photo.digest)
             if len(misses) == _MISSES_IN_A_ROW:
                 return
 

@@ -11,6 +11,9 @@ from eventa_search.search.tracing.candidate import Candidate
 from eventa_search.search.tracing.finding import Reranker
 from eventa_search.search.tracing.query import Pose, QueryPhoto
 
+# A photo is the rival of another if its likeness to the query is at least this share of theirs.
+_RIVALRY = 0.75
+
 
 @dataclass(eq=False)
 class Trace:
@@ -28,6 +31,18 @@ class Trace:
 
     def verified(self) -> list[Candidate]:
         return [candidate for candidate in self.candidates.values() if candidate.proof]
+
+    def rivals(self, leader: Candidate) -> list[Candidate]:
+        return [c for c in self.by_likeness() if c.likeness >= _RIVALRY * leader.likeness]
+
+    def suspects(self, settings: SourceSettings) -> list[Candidate]:
+        """The photos that are near enough to be copies, but whose files could not be compared."""
+        if self.verified():
+            near = [c for c in self.candidates.values() if c.resembles_a_copy]
+        else:
+            rivals = [c for leader in self.by_likeness()[:1] for c in self.rivals(leader)]
+            near = [c for c in rivals if c.tried and c.likeness >= settings.gate.top]
+        return [c for c in near if not c.proof and not c.is_checkable]
 
     def is_sure(self, settings: SourceSettings) -> bool:
         """Copies of one file count once, since they are no rivals."""

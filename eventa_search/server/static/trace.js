@@ -28,23 +28,26 @@ function report(summary, ...content) {
 
 const timeOf = (hit) => (hit.date ? Date.parse(hit.date) : Number.MAX_VALUE);
 
-function showSource(file, { hits, preview, warnings: cautions }) {
+function showSource(file, { hits, uses: count, earliest, unchecked, preview, warnings: cautions }) {
   const uses = hits.filter((hit) => hit.verified).sort((a, b) => timeOf(a) - timeOf(b));
-  const [first] = uses;
-  const places = uses.length > 1 ? `, in ${uses.length}${uses.length === HITS ? " or more" : ""} places` : "";
+  const first = earliest.hit;
+  const places = count > 1 ? `, in ${count} places` : "";
+  const label = earliest.sure ? "Earliest use" : "Possibly the earliest use";
   const heading = `Verified: the archive has this photo${places}`;
   report(heading,
     el("div", { class: "verdict found" },
       el("h2", {}, heading),
       el("p", {},
-        first.date ? `Earliest use, ${dayOf(first.date)}: ` : first.article_id ? "Used in: " : "In no article: ",
-        el("button", { type: "button", class: "inline", dir: "auto", onclick: () => openHit(uses, 0) }, titleOf(first))),
+        first.date ? `${label}, ${dayOf(first.date)}: ` : first.article_id ? "Used in: " : "In no article: ",
+        el("button", { type: "button", class: "inline", dir: "auto", onclick: () => openHit([first], 0) }, titleOf(first))),
       byline({ url: first.url }),
+      ...earliest.notes.map((note) => el("p", { dir: "auto" }, note)),
       el("p", { class: "quiet" }, "It is the same photograph, although your copy may have been altered.")),
     warnings(cautions),
     proofOf(preview, first),
     captionPanel(file, first),
-    uses.length > 1 && listed("Its uses, earliest first", uses));
+    uses.length > 1 && listed("Its uses, earliest first", uses),
+    unchecked.length > 0 && listed("Possible copies, whose files are missing or have changed", unchecked));
 }
 
 function showLookAlikes(file, { found, hits, preview, warnings: cautions }) {
