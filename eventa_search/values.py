@@ -12,6 +12,8 @@ from eventa_search.errors import InputError
 _UNUSABLE_IN_AN_ID = re.compile(r"[\x00-\x1f\ud800-\udfff]")
 _BETWEEN_KEYWORDS = re.compile(r"[,;|\n]")
 _SEARCHED_METADATA = ("headline", "title", "people", "place", "creator", "photographer")
+# Stored vectors are found by the text of the others, so these are for BM25 alone.
+_UNENCODED_METADATA = ("event", "location", "organisations", "alt_text", "comment")
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,11 @@ class Description:
         """The text that is searched."""
         others = (", ".join(_texts(self.metadata.get(name))) for name in _SEARCHED_METADATA)
         return [*filter(None, [self.caption, ", ".join(self.keywords), *others, self.credit])]
+
+    def unencoded_lines(self) -> list[str]:
+        """What is searched too, of a photo's file."""
+        lines = (", ".join(_texts(self.metadata.get(name))) for name in _UNENCODED_METADATA)
+        return [*filter(None, lines)]
 
 
 def photos_of(article: Article) -> list[Photo]:

@@ -11,6 +11,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from eventa_search.errors import PhotoError
+from eventa_search.imaging.raw import raw_preview
 
 PhotoLike = str | os.PathLike[str] | bytes | Image.Image
 
@@ -50,7 +51,7 @@ def opened(photo: PhotoLike) -> Iterator[Image.Image]:
             return
         _set_up_pillow()
         file = io.BytesIO(photo) if isinstance(photo, bytes) else photo
-        with Image.open(file, formats=_FORMATS) as image:
+        with raw_preview(photo) or Image.open(file, formats=_FORMATS) as image:
             _check_size(image)
             yield image
     # Pillow's decoders report damage with many unrelated types of exception.
@@ -73,7 +74,7 @@ def _cause(error: Exception) -> str:
     if isinstance(error, Image.DecompressionBombError):
         return f"it has more than {MAX_PIXELS:,} pixels. Scale it down"
     if isinstance(error, UnidentifiedImageError):
-        return "it is not a JPEG, PNG, WebP, GIF, TIFF, BMP, AVIF or HEIF image"
+        return "it is not a JPEG, PNG, WebP, GIF, TIFF, BMP, AVIF, HEIF or camera raw image"
     if isinstance(error, OSError) and error.strerror:
         return error.strerror.lower()
     return " ".join(str(error).split()).rstrip(".") or type(error).__name__

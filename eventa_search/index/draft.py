@@ -145,6 +145,17 @@ class Draft:
         live = self._photos(f"id IN ({wanted})") if ids else {}
         return {id: live.get(id) for (id,) in ids}
 
+    def cards_of_photos_read_anew(self) -> dict[str, int]:
+        """The card's row, or -1, of each unchanged photo that format 1's reader had described."""
+        rows = self.catalogue.query(
+            "SELECT new.id, coalesce(card.row, -1) "
+            "FROM photos new JOIN photos old USING (id, digest) "
+            "LEFT JOIN articles card ON card.id = :mark || new.id AND card.removed IS NULL "
+            "WHERE new.added = :g AND old.removed = :g AND old.stamp NOT LIKE '% %'",
+            {"g": self.generation, "mark": CARD_MARK},
+        )
+        return dict(rows)
+
     def withdrawn(self) -> dict[bytes, bytes]:
         """The digest of each deleted photo, by its `StoredPhoto.sighting`."""
         listed = "SELECT sighting, digest FROM withdrawn WHERE removed IS NULL"

@@ -51,6 +51,6 @@ def _texts(article: StoredArticle, stage: Stage) -> list[str]:
     if not isinstance(stage, TextStage) or not stage.chunk_words:
         return article.titled_passages()
     rows = len(article.spans)
-    spans = chunk_spans(article.text, stage.chunk_words, stage.chunk_overlap, most=rows)
+    spans = chunk_spans(article.encoded_text, stage.chunk_words, stage.chunk_overlap, most=rows)
     chunks = [f"{article.title}\n{article.text[start:end]}".strip() for start, end in spans]
     return [chunks[int((row + 0.5) * len(chunks) / rows)] for row in range(rows)]

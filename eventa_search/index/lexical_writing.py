@@ -106,6 +106,8 @@ def _passage_documents(tables: Tables, piece: _Slice) -> Iterator[Document]:
     bounds = piece.passage_bounds.tolist()
     for place, article in enumerate(_live_articles(tables, piece)):
         texts = article.titled_passages()
+        if texts:
+            texts[-1] += article.text[len(article.encoded_text) :]
         for number, passage in enumerate(range(bounds[place], bounds[place + 1])):
             yield passage, {CONTENTS: texts[number]} if texts else {}
 

@@ -35,6 +35,11 @@ class StoredArticle:
         start, end = self.spans[number]
         return self.text[start:end]
 
+    @property
+    def encoded_text(self) -> str:
+        """A card's text may go on past its passages, with words that only BM25 reads."""
+        return self.text[: self.spans[-1][1]] if is_card(self.id) else self.text
+
     def titled_passages(self) -> list[str]:
         """What is encoded. Vectors are found by this text, so changing it orphans them all."""
         return [f"{self.title}\n{self.text[start:end]}".strip() for start, end in self.spans]
@@ -44,6 +49,7 @@ class StoredArticle:
 class StoredPhoto:
     """A photo's file. `stamp` is its size and time of change, which spares hashing it again.
 
+    After a space, `stamp` has the same of its sidecar. Format 1 had no such part.
     `embedded` is the file's own description, as JSON. A `loose` photo is in no article.
     """
 
@@ -62,9 +68,13 @@ class StoredPhoto:
         return description_from_json(self.embedded)
 
     @property
+    def file_stamp(self) -> str | None:
+        return self.stamp and self.stamp.partition(" ")[0]
+
+    @property
     def sighting(self) -> bytes:
         """Names the file in its present state, without telling its name."""
-        return digest(os.fsencode(f"{self.root}/{self.path} {self.stamp}"))
+        return digest(os.fsencode(f"{self.root}/{self.path} {self.file_stamp}"))
 
     def file(self, root: Path | None = None) -> Path | None:
         """Where the file is, under `root` if the folder has moved."""

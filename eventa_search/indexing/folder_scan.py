@@ -1,12 +1,18 @@
 """Bring the catalogue into step with a photo folder: its new, changed, moved and removed files."""
 
 import logging
+import os
 from dataclasses import replace
 
 from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.index.draft import Draft
 from eventa_search.index.records import StoredPhoto
-from eventa_search.indexing.photo_files import examined, is_in_place, stamp_of, with_free_id
+from eventa_search.indexing.photo_files import (
+    examined,
+    is_in_place,
+    stamp_with_sidecar,
+    with_free_id,
+)
 from eventa_search.progress import progress
 
 logger = logging.getLogger(__name__)
@@ -35,11 +41,14 @@ class _Scan:
 
     def visit(self, path: str) -> None:
         file = f"{self._root}/{path}"
-        stamp = stamp_of(file)
+        stamp = stamp_with_sidecar(self._folder, path)
         if claims := self._unseen.pop(file, None):
             for known in claims:
                 if known.stamp != stamp or known.problem:
                     self._note(examined(known, self._folder, path, known), known)
+            return
+        if any(p.root != self._root for p in self._unseen.get(os.path.realpath(file), ())):
+            # It is in a linked folder that was named by itself, too.
             return
         photo = StoredPhoto("", root=self._root, path=path, stamp=stamp, loose=True)
         if photo.sighting not in self._withdrawn:
@@ -73,14 +82,20 @@ class _Scan:
             movers = [p for p in twins if p.id not in moved and _has_moved(p, file)]
             for photo in movers:
                 moved.add(photo.id)
-                self._note(replace(photo, root=file.root, path=file.path, stamp=file.stamp), photo)
+                there = replace(photo, root=file.root, path=file.path, stamp=file.stamp)
+                self._note(replace(there, embedded=file.embedded), photo)
             if not movers:
                 new.append(file)
         return new, moved
 
     def _is_removed(self, photo: StoredPhoto) -> bool:
         """Another folder's photos are that folder's business."""
-        return f"{photo.root}/".startswith(f"{self._root}/") and not is_in_place(photo)
+        if not f"{photo.root}/".startswith(f"{self._root}/"):
+            return False
+        path = f"{photo.root}/{photo.path}".removeprefix(f"{self._root}/")
+        if photo.loose and photo.root == self._root and self._folder.passes_over(path):
+            return True
+        return not (is_in_place(photo) or self._folder.is_unreachable(path))
 
 
 def _has_moved(photo: StoredPhoto, file: StoredPhoto) -> bool:
@@ -94,7 +109,7 @@ def _has_moved(photo: StoredPhoto, file: StoredPhoto) -> bool:
 def _report(gone: list[StoredPhoto]) -> None:
     if loose := [photo for photo in gone if photo.loose]:
         logger.warning(
-            "Loose photos removed, since their files are gone: %d, such as %s.",
+            "Loose photos removed, since their files are gone or passed over: %d, such as %s.",
             len(loose),
             loose[0].file(),
         )

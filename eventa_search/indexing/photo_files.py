@@ -44,7 +44,9 @@ def changed_photos(
             if id not in named:
                 # Only the very same photo can stand in for one that has moved.
                 continue
-            _refuse_clash(before, found, draft.articles_showing(id) - added)
+            # A JPEG made from a raw file takes over from it.
+            if not (folder and folder.passes_over(before.path or "")):
+                _refuse_clash(before, found, draft.articles_showing(id) - added)
         if found != before:
             changed.append(found)
     return changed
@@ -70,15 +72,16 @@ def examined(
     photo: StoredPhoto, folder: PhotoFolder, path: str, known: StoredPhoto | None
 ) -> StoredPhoto:
     """The photo as its file is now. What is `known` of the same file is not worked out again."""
-    file = folder.root / path
+    file, stamp = folder.root / path, stamp_with_sidecar(folder, path)
     photo = StoredPhoto(
-        photo.id, photo.reference, str(folder.root), path, stamp=stamp_of(file), loose=photo.loose
+        photo.id, photo.reference, str(folder.root), path, stamp=stamp, loose=photo.loose
     )
     try:
         folder.check_inside(path)
         photo = replace(photo, digest=_hashed(file, known))
         is_same = known is not None and known.digest == photo.digest
-        embedded = known.embedded if known and is_same else _embedded(photo, file)
+        is_read = is_same and known and _sidecar_stamp(known) == _sidecar_stamp(photo)
+        embedded = known.embedded if known and is_read else _embedded(photo, folder, path)
         photo = replace(photo, embedded=embedded)
         if known and known.problem and is_same:
             read_photo(photo)
@@ -145,9 +148,9 @@ def _look_for(
     return examined(photo, folder, path, known)
 
 
-def _embedded(photo: StoredPhoto, file: Path) -> str | None:
+def _embedded(photo: StoredPhoto, folder: PhotoFolder, path: str) -> str | None:
     try:
-        return description_to_json(read_description(file))
+        return description_to_json(read_description(folder.root / path, folder.sidecar(path)))
     except PhotoError:
         # An article's photo is judged when it is decoded, which an index of text alone never does.
         if photo.loose:
@@ -158,7 +161,7 @@ def _embedded(photo: StoredPhoto, file: Path) -> str | None:
 def _hashed(file: Path, known: StoredPhoto | None) -> bytes | None:
     try:
         stamp = stamp_of(file)
-        if known and known.digest and known.file() == file and known.stamp == stamp:
+        if known and known.digest and known.file() == file and known.file_stamp == stamp:
             return known.digest
         # Opening a pipe would wait for ever.
         if stamp and not file.is_file():
@@ -166,6 +169,15 @@ def _hashed(file: Path, known: StoredPhoto | None) -> bytes | None:
         return file_digest(file)
     except OSError as error:
         raise PhotoError(f"{file.name} cannot be read: {error.strerror}") from error
+
+
+def stamp_with_sidecar(folder: PhotoFolder, path: str) -> str | None:
+    own, sidecar = stamp_of(f"{folder.root}/{path}"), folder.sidecar(path)
+    return own and f"{own} {stamp_of(sidecar.file) if sidecar else '-'}"
+
+
+def _sidecar_stamp(photo: StoredPhoto) -> str:
+    return (photo.stamp or "").partition(" ")[2]
 
 
 def stamp_of(file: str | Path) -> str | None:

@@ -9,7 +9,7 @@ from typing import Literal
 from PIL import Image
 
 from eventa_search.errors import PhotoError
-from eventa_search.imaging.decode import open_photo
+from eventa_search.imaging.decode import open_photo, opened
 from eventa_search.index.records import digest
 
 Size = Literal["thumbnail", "large", "original"]
@@ -34,7 +34,7 @@ class PhotoCache:
         if size == "thumbnail":
             return thumbnail, "image/jpeg"
         content = _as_indexed(file, indexed)
-        with Image.open(io.BytesIO(content)) as image:
+        with opened(content) as image:
             # A camera's JPEG with a second picture inside is an MPO, a type unknown to browsers.
             kind = "JPEG" if image.format == "MPO" else str(image.format)
         return content, Image.MIME.get(kind, "application/octet-stream")

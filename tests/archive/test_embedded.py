@@ -1,3 +1,6 @@
+import hashlib
+import struct
+
 import pillow_heif
 import pytest
 from PIL import PngImagePlugin
@@ -5,7 +8,7 @@ from PIL import PngImagePlugin
 from eventa_search.archive.photos.embedded import read_description
 from eventa_search.errors import PhotoError
 from eventa_search.values import Description
-from tests.support.tagged import exif, jpeg, picture, xmp
+from tests.support.tagged import exif, iim, jpeg, picture, xmp
 
 SAID = Description(
     "Zoë & 李 <wave>", ("port", "Málaga"), "Agência Lusa", "2021-03-04T18:30:00+01:00"
@@ -43,6 +46,7 @@ def test_iptc_and_exif_say_the_same_as_xmp(read):
         OffsetTimeOriginal="+01:00",
     )
     assert read(exif=block) == SAID
+    assert read(exif=block, xmp=xmp(date="2021-03-04T18:30:00")) == SAID
 
 
 def test_each_field_comes_from_the_first_block_that_has_it(read):
@@ -93,3 +97,85 @@ def test_a_file_that_is_no_photo_is_named(tmp_path):
     (tmp_path / "page.jpg").write_text("<html>")
     with pytest.raises(PhotoError, match=r"page\.jpg.*not a JPEG"):
         read_description(tmp_path / "page.jpg")
+
+
+def test_a_caption_that_an_iim_only_tool_corrected_is_read_in_its_new_wording(read):
+    agency = "The Long-Winded Picture Agency of Europe"
+    packet = xmp("Mayor Olsen", ["Łódź"], agency)
+    same = [(25, b"?\xf3d?"), (110, agency[:32].encode())]
+    before, after = ([(120, caption), *same] for caption in (b"Mayor Olsen", b"Mayor Olson"))
+    stale = read(xmp=packet, iptc=after, digest=hashlib.md5(iim(before)).digest())
+    assert stale == Description("Mayor Olson", ("Łódź",), agency)
+    for digest in (hashlib.md5(iim(after)).digest(), None):
+        assert read(xmp=packet, iptc=after, digest=digest).caption == "Mayor Olsen"
+
+
+@pytest.mark.parametrize(
+    ("escape", "encoding", "text"),
+    [
+        (b"\x1b%G", "utf-8", "Łódź"),
+        (b"\x1b-B", "iso8859-2", "Łódź"),
+        (b"\x1b(B\x1b.L", "iso8859-5", "Москва"),
+        (b"\x1b$)C", "euc_kr", "서울"),
+        (b"\x1b$B", "iso2022_jp", "東京"),
+        (b"\x1b%G", "cp1252", "Müller"),
+    ],
+)
+def test_iim_is_read_in_the_character_set_that_it_declares(read, escape, encoding, text):
+    assert read(iptc=[((1, 90), escape), (120, text.encode(encoding))]).caption == text
+
+
+def test_exif_3s_utf_8_fields_and_a_copyright_in_two_parts(read):
+    block = exif(ImageDescription="Zoë in 東京".encode(), Copyright=b"Photographer\0Agency")
+    as_ascii, as_utf_8 = (struct.pack(">HH", 0x010E, kind) for kind in (2, 129))
+    assert as_ascii in block
+    found = read(exif=block.replace(as_ascii, as_utf_8))
+    assert found == Description("Zoë in 東京", metadata={"copyright": "Photographer, Agency"})
+
+
+def test_locations_events_organisations_and_alt_text(read):
+    more = """<core:Location>Wembley Stadium</core:Location>
+    <ext:LocationShown><rdf:Bag><rdf:li rdf:parseType="Resource"><ext:City>London</ext:City>
+      <ext:Sublocation>Royal Box</ext:Sublocation></rdf:li></rdf:Bag></ext:LocationShown>
+    <ext:LocationCreated><rdf:Bag><rdf:li><rdf:Description ext:Sublocation="East Stand"/>
+      </rdf:li></rdf:Bag></ext:LocationCreated>
+    <ext:Event><rdf:Alt><rdf:li xml:lang="x-default">Cup Final</rdf:li></rdf:Alt></ext:Event>
+    <ext:OrganisationInImageName><rdf:Bag><rdf:li>Samsung</rdf:li></rdf:Bag>
+      </ext:OrganisationInImageName>
+    <core:AltTextAccessibility><rdf:Alt><rdf:li>A raised cup</rdf:li></rdf:Alt>
+      </core:AltTextAccessibility>"""
+    assert read(xmp=xmp(more=more), iptc=[(40, b"Editorial use only")]).metadata == {
+        "location": "Wembley Stadium, Royal Box, London, East Stand",
+        "event": "Cup Final",
+        "organisations": "Samsung",
+        "alt_text": "A raised cup",
+        "instructions": "Editorial use only",
+    }
+    assert read(iptc=[(92, b"Pier 4")]).metadata == {"location": "Pier 4"}
+
+
+@pytest.mark.parametrize(
+    ("written", "comment"),
+    [
+        (b"ASCII\0\0\0Half time\0\0", "Half time"),
+        (b"UNICODE\0" + "Zoë waves".encode("utf-16-be"), "Zoë waves"),
+        (b"UNICODE\0" + "Zoë waves".encode("utf-16-le"), "Zoë waves"),
+        (bytes(8) + b"Half time   ", "Half time"),
+        (bytes(264), None),
+        (bytes(8) + b"\x12\xf8\x0f;", None),
+        (b"ASCII\0\0\0Screenshot", None),
+    ],
+)
+def test_a_user_comment(read, written, comment):
+    assert read(exif=exif(UserComment=written)).metadata.get("comment") == comment
+
+
+def test_what_a_camera_writes_is_no_caption_and_what_a_person_writes_is(read):
+    junk = ["hdr", "dav", "oznorWO", "KODAK Digital Still Camera", "Exif_JPEG_420", "IMG_0412.JPG"]
+    for text in [*junk, "<Digimax S500 / Kenox S500>", "Acme Z1"]:
+        block = exif(ImageDescription=text, Make="Acme", Model="Z1")
+        assert read(exif=block, xmp=xmp(text)) == Description(), text
+    assert read(exif=exif(ImageDescription="vivi", Make="HUAWEI")) == Description()
+    for text in ("flood", "Dav", "A digital camera", "HDR sunset"):
+        assert read(exif=exif(ImageDescription=text)).caption == text
+    assert read(xmp=xmp(keywords=["Samsung", "default"])).keywords == ("Samsung", "default")

@@ -5,6 +5,10 @@ from eventa_search.errors import InputError, PhotoError
 from eventa_search.values import Photo
 
 FILES = ["a.jpg", "2021/03/b.JPEG", "x/same.png", "y/same.png", "v1.2.webp", "cafe\u0301.jpg"]
+BINS = [
+    *("@Recycle", "#snapshot", "x/#recycle", "$Recycle.Bin", "RECYCLER", "@Recently-Snapshot"),
+    *("~snapshot", ".zfs/snapshot", "@GMT-2021.03.04-10.00.00", "trashbox", "A Previews.lrdata"),
+]
 
 
 @pytest.fixture
@@ -19,6 +23,8 @@ def folder(tmp_path):
         "@eaDir/a.jpg",
         ".thumbnails/a.jpg",
         "../outside.jpg",
+        *("a.CR2", "raw/b.nef", "only.dng", "only.nef"),
+        *(f"{bin}/b.jpg" for bin in BINS),
     ]:
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).touch()
@@ -43,6 +49,9 @@ def folder(tmp_path):
         (Photo("B.JPG"), "2021/03/b.JPEG"),
         (Photo("X\\SAME.PNG"), "x/same.png"),
         (Photo("p", path="CAFÉ.JPG"), "cafe\u0301.jpg"),
+        (Photo("p", path="a.CR2"), "a.jpg"),
+        (Photo("b.nef"), "raw/b.nef"),
+        (Photo("only"), "only.dng"),
         (Photo("twin.png"), "twin.png"),
         (Photo("TWIN.GIF"), "twin.gif"),
         (Photo("p", path="C:\\photos\\a.jpg"), "a.jpg"),
@@ -85,3 +94,28 @@ def test_a_photo_is_refused_with_a_reason(folder, photo, reason):
 def test_the_root_must_be_a_folder(tmp_path):
     with pytest.raises(InputError, match="not a folder"):
         PhotoFolder(tmp_path / "absent")
+
+
+def test_bins_and_raw_twins_are_not_listed(folder):
+    others = ["link.jpg", "only.dng", "raw/b.nef", "twin.gif", "twin.png"]
+    assert folder.files == sorted([*FILES, *others])
+
+
+def test_a_linked_folder_is_listed_once_and_a_loop_is_named(tmp_path, caplog):
+    root, disk = tmp_path / "photos", tmp_path / "disks" / "second"
+    for file in (root / "own/a.jpg", disk / "Recycled/b.jpg", tmp_path / "private.jpg"):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+    (root / "2019").symlink_to(disk)
+    (root / "again").symlink_to(disk)
+    (root / "latest").symlink_to(root / "own")
+    (root / "self").symlink_to(root / "self")
+    (disk / "home").symlink_to(root)
+    (disk / "up").symlink_to(disk.parent)
+    (disk / "c.jpg").symlink_to(tmp_path / "private.jpg")
+    folder = PhotoFolder(root)
+    assert folder.files == ["2019/Recycled/b.jpg", "2019/c.jpg", "own/a.jpg"]
+    assert folder.locate(Photo("b")) == "2019/Recycled/b.jpg"
+    assert "2019/up is passed over" in caplog.text
+    with pytest.raises(PhotoError, match="outside"):
+        folder.locate(Photo("c"))

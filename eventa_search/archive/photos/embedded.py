@@ -1,174 +1,147 @@
-"""What a photo's file says about it, in XMP, IPTC and EXIF."""
+"""What a photo's file and its sidecar say about it, in XMP, IIM and Exif."""
 
+import io
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, cast
-from xml.etree import ElementTree
+from typing import TypeVar
 
-from PIL import ExifTags, Image, ImageFile, IptcImagePlugin
+from PIL import Image, TiffImagePlugin
 
+from eventa_search.archive.photos.boilerplate import is_boilerplate
+from eventa_search.archive.photos.exif import Tags, exif_fields
+from eventa_search.archive.photos.fields import MOST_FIELD_CHARACTERS, MOST_KEYWORDS, Fields
+from eventa_search.archive.photos.iim import iim_fields, is_edited, over_xmp
+from eventa_search.archive.photos.sidecar import Sidecar
+from eventa_search.archive.photos.xmp import xmp_fields
 from eventa_search.dates import iso_date
 from eventa_search.errors import InputError
 from eventa_search.imaging.decode import opened
 from eventa_search.text.cleaning import one_line
 from eventa_search.values import Description
 
-Fields = Mapping[str, list[str]]
+T = TypeVar("T")
 
-MOST_FIELD_CHARACTERS, MOST_KEYWORDS = 10_000, 500
-
-_RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
-_DC = "{http://purl.org/dc/elements/1.1/}"
-_PHOTOSHOP = "{http://ns.adobe.com/photoshop/1.0/}"
-_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
-_XMP = {
-    "caption": [f"{_DC}description"],
-    "headline": [f"{_PHOTOSHOP}Headline"],
-    "title": [f"{_DC}title"],
-    "keywords": [f"{_DC}subject"],
-    "people": ["{http://iptc.org/std/Iptc4xmpExt/2008-02-29/}PersonInImage"],
-    "place": [f"{_PHOTOSHOP}{part}" for part in ("City", "State", "Country")],
-    "credit": [f"{_PHOTOSHOP}Credit"],
-    "creator": [f"{_DC}creator"],
-    "copyright": [f"{_DC}rights"],
-    "date": [f"{_PHOTOSHOP}DateCreated", "{http://ns.adobe.com/exif/1.0/}DateTimeOriginal"],
-    "digitised": ["{http://ns.adobe.com/xap/1.0/}CreateDate"],
+# Each key of a description's `metadata`, and the fields that are joined to make it.
+_METADATA = {
+    **{name: [name] for name in ("headline", "title", "people", "organisations", "event")},
+    "location": ["sublocation", "location_shown", "location_created"],
+    "place": ["city", "state", "country"],
+    **{name: [name] for name in ("creator", "copyright", "usage_terms", "instructions")},
+    **{name: [name] for name in ("alt_text", "comment")},
 }
-# Datasets of IPTC's application record, which is number 2.
-_IPTC = {
-    "caption": [120],
-    "headline": [105],
-    "title": [5],
-    "keywords": [25],
-    "place": [90, 95, 101],
-    "credit": [110],
-    "creator": [80],
-    "copyright": [116],
-}
-_IPTC_DAY, _IPTC_TIME = 55, 60
-_TAG = ExifTags.Base
-_EXIF = {
-    "caption": [_TAG.ImageDescription, _TAG.XPComment],
-    "title": [_TAG.XPTitle],
-    "keywords": [_TAG.XPKeywords],
-    "creator": [_TAG.Artist],
-    "copyright": [_TAG.Copyright],
-    "digitised": [_TAG.DateTimeDigitized],
-}
-_WRITTEN_BY_WINDOWS = (_TAG.XPComment, _TAG.XPTitle, _TAG.XPKeywords)
-_CAMERA_CAPTION = re.compile(
-    r"(?:\w+ ){1,2}DIGITAL CAMERA|SONY DSC|SAMSUNG(?: CSC| CAMERA PICTURES)?|default|DCIM\W?\d.*",
-    re.IGNORECASE,
-)
+_FREE_TEXT = ("caption", "headline", "title", "comment", "instructions")
+_DATES = ("date", "digitised")
 _DATE = re.compile(r"(\d{4})(?:[-:]?(\d\d)(?:[-:]?(\d\d))?)?(?:[T ](.*))?")
+_IIM_RESOURCE, _DIGEST_RESOURCE = 0x0404, 0x0425
+_DIGEST_IN_A_TIFF = re.compile(rb"8BIM\x04\x25\0{5}\x10(.{16})", re.DOTALL)
 
 
-def read_description(file: Path) -> Description:
-    """For each field XMP wins, then IPTC, then EXIF. `PhotoError` if the file is no photo."""
+def read_description(file: Path, sidecar: Sidecar | None = None) -> Description:
+    """Each field comes from the first block that has it. `PhotoError` if the file is no photo."""
     with opened(file) as image:
-        blocks = [_readable(read, image) for read in (_from_xmp, _from_iptc, _from_exif)]
+        blocks = _blocks(file, image)
+    if sidecar:
+        blocks.insert(len(blocks) if sidecar.is_a_twins else 0, _tidied(sidecar.fields()))
 
     def values(name: str) -> list[str]:
-        return next(filter(None, (_tidied(block.get(name, ())) for block in blocks)), [])
+        return next(filter(None, (block.get(name) for block in blocks)), [])
 
-    texts = {
-        name: ", ".join(values(name))[:MOST_FIELD_CHARACTERS]
-        for name in ("headline", "title", "people", "place", "creator", "copyright")
-    }
+    def joined(names: list[str]) -> str:
+        parts = dict.fromkeys(value for name in names for value in values(name))
+        return ", ".join(parts)[:MOST_FIELD_CHARACTERS]
+
+    texts = {key: joined(names) for key, names in _METADATA.items()}
     caption = next(iter(values("caption")), "") or texts.pop("headline") or texts.pop("title")
-    # A scan's digitising date is not the picture's, so any date of creation comes first.
-    dates = (text for name in ("date", "digitised") for b in blocks for text in b.get(name, ()))
+    credit = next(iter(values("credit")), "") or texts.pop("creator")
+    if texts["comment"] == caption:
+        del texts["comment"]
     return Description(
         caption=caption or None,
         keywords=tuple(values("keywords")[:MOST_KEYWORDS]),
-        credit=next(iter(values("credit")), "") or texts.pop("creator") or None,
-        date=next(filter(None, map(_iso, dates)), None),
+        credit=credit or None,
+        # A scan's digitising date is not the picture's, so any date of creation comes first.
+        date=_with_offset(next(iter(values("date") or values("digitised")), None), blocks),
         metadata={name: text for name, text in texts.items() if text},
     )
 
 
-def _readable(read: Callable[[Image.Image], Fields], image: Image.Image) -> Fields:
-    try:
-        return read(image)
-    # A viewer shows a photo whose metadata is junk, for which Pillow raises many types of error.
-    except Exception:
-        return {}
+def _with_offset(date: str | None, blocks: list[Fields]) -> str | None:
+    """Editors copy a time into XMP without the offset that Exif has for it."""
+    if date is None or not date.endswith("Z"):
+        return date
+    times = (time for block in blocks for name in _DATES for time in block.get(name, ()))
+    return next((t for t in times if t[:19] == date[:19] and not t.endswith("Z")), date)
 
 
-def _from_xmp(image: Image.Image) -> Fields:
+def _blocks(file: Path, image: Image.Image) -> list[Fields]:
+    """XMP, IIM and then Exif, unless the IIM was edited after the XMP."""
     if image.format == "PNG":
         # A PNG's metadata may follow its pixels.
-        image.load()
-    packet = image.info.get("xmp") or b"<none/>"
-    if b"<!DOCTYPE" in packet:
-        # XMP has no use for one, and its entities could be made to fill the memory.
-        return {}
-    found: dict[str, list[str]] = {}
-    for about in ElementTree.fromstring(packet.strip(b"\0 \r\n")).iter(f"{_RDF}RDF"):
-        for description in about:
-            found |= {name: [value] for name, value in description.attrib.items()}
-            found |= {element.tag: _xmp_values(element) for element in description}
-    return {field: [v for n in names for v in found.get(n, ())] for field, names in _XMP.items()}
+        _unless_junk(image.load, None)
+    tags = _unless_junk(lambda: _tags(file, image), Tags())
+    exif = exif_fields(tags)
+    camera = [*exif["make"], *exif["model"]]
+    packet = image.info.get("xmp") or tags.values.get(TiffImagePlugin.XMP, b"")
+    xmp = _tidied(_unless_junk(lambda: xmp_fields(packet.rstrip(b"\0 \r\n")), {}), camera)
+    block, digest = _iim_block(image, tags)
+    iim = _tidied(iim_fields(block), camera)
+    newest = [over_xmp(iim, xmp), xmp] if is_edited(block, digest) else [xmp, iim]
+    return [*newest, _tidied(exif, camera)]
 
 
-def _xmp_values(element: ElementTree.Element) -> list[str]:
-    items = list(element.iter(f"{_RDF}li")) or [element]
-    if element.find(f"{_RDF}Alt") is not None:
-        items = [min(items, key=lambda item: item.get(_LANGUAGE) != "x-default")]
-    return [item.text or "" for item in items]
-
-
-def _from_iptc(image: Image.Image) -> Fields:
-    record = IptcImagePlugin.getiptcinfo(cast(ImageFile.ImageFile, image)) or {}
-
-    def values(dataset: int) -> list[str]:
-        found = record.get((2, dataset)) or []
-        return [_legacy_text(v) for v in (found if isinstance(found, list) else [found]) if v]
-
-    fields = {field: [v for n in numbers for v in values(n)] for field, numbers in _IPTC.items()}
-    return {**fields, "date": [" ".join(values(_IPTC_DAY) + values(_IPTC_TIME))]}
-
-
-def _from_exif(image: Image.Image) -> Fields:
-    exif = image.getexif()
-    tags = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
-    texts = {field: [_exif_text(tags, tag) for tag in some] for field, some in _EXIF.items()}
-    taken = _exif_text(tags, _TAG.DateTimeOriginal) + _exif_text(tags, _TAG.OffsetTimeOriginal)
-    return {**texts, "keywords": texts["keywords"][0].split(";"), "date": [taken]}
-
-
-def _exif_text(tags: Mapping[int, Any], tag: int) -> str:
-    value = tags.get(tag) or b""
-    if tag in _WRITTEN_BY_WINDOWS:
-        return bytes(value).decode("utf-16-le", "replace").strip("\0 ")
-    # Pillow has read the tag's bytes as Latin-1.
-    return _legacy_text(value.encode("latin-1") if isinstance(value, str) else value).strip("\0 ")
-
-
-def _legacy_text(value: bytes) -> str:
-    """EXIF cannot declare an encoding, and IPTC's writers often do not. Older ones use cp1252."""
+def _unless_junk(read: Callable[[], T], otherwise: T) -> T:
     try:
-        return value.decode()
-    except UnicodeDecodeError:
-        return value.decode("cp1252", "replace")
+        return read()
+    # A viewer shows a photo whose metadata is junk, for which Pillow raises many types of error.
+    except Exception:
+        return otherwise
 
 
-def _tidied(values: Iterable[str]) -> list[str]:
-    lines = (one_line(value[:MOST_FIELD_CHARACTERS]) for value in values)
-    return list(dict.fromkeys(v for v in lines if v and not _CAMERA_CAPTION.fullmatch(v)))
+def _tags(file: Path, image: Image.Image) -> Tags:
+    with file.open("rb") as stream:
+        # A TIFF is its own directory, and so are most raw files.
+        if stream.read(2) in (b"II", b"MM"):
+            stream.seek(0)
+            return Tags.read(stream)
+    # ImageMagick keeps a PNG's in hexadecimal, after three lines of heading.
+    as_text = "".join(image.info.get("Raw profile type exif", "").split("\n")[3:])
+    block = image.info.get("exif") or bytes.fromhex(as_text)
+    return Tags.read(io.BytesIO(re.sub(rb"^(?:Exif\0\0)+", b"", block)))
+
+
+def _iim_block(image: Image.Image, tags: Tags) -> tuple[bytes, bytes | None]:
+    """The block, and the digest that was stored when it last agreed with the XMP."""
+    if _IIM_RESOURCE in (resources := image.info.get("photoshop", {})):
+        return resources[_IIM_RESOURCE], resources.get(_DIGEST_RESOURCE)
+    digest = _DIGEST_IN_A_TIFF.search(tags.values.get(TiffImagePlugin.PHOTOSHOP_CHUNK, b""))
+    return tags.values.get(TiffImagePlugin.IPTC_NAA_CHUNK, b""), digest[1] if digest else None
+
+
+def _tidied(block: Fields, camera: Sequence[str] = ()) -> Fields:
+    def tidy(name: str, value: str) -> str | None:
+        text = one_line(value[:MOST_FIELD_CHARACTERS])
+        if name in _DATES:
+            return _iso(text)
+        return None if name in _FREE_TEXT and is_boilerplate(text, camera) else text
+
+    return {
+        name: list(dict.fromkeys(filter(None, (tidy(name, value) for value in values if value))))
+        for name, values in block.items()
+    }
 
 
 def _iso(text: str) -> str | None:
     """IPTC and XMP let an old picture have only a year, or a year and a month."""
-    if not (match := _DATE.fullmatch(text.strip())):
+    if not (match := _DATE.fullmatch(text)):
         return None
     year, month, day, time = match.groups()
     if month in (None, "00") or day in (None, "00"):
-        is_sound = year != "0000" and int(month or 0) <= 12
-        return (year if month in (None, "00") else f"{year}-{month}") if is_sound else None
-    for spelling in (f"{year}-{month}-{day}T{time}", f"{year}-{month}-{day}"):
+        spellings = [year if month in (None, "00") else f"{year}-{month}"]
+    else:
+        spellings = [f"{year}-{month}-{day}T{time}", f"{year}-{month}-{day}"]
+    for spelling in spellings:
         with suppress(InputError):
             return iso_date(spelling)
     return None

@@ -9,15 +9,17 @@ from functools import cached_property
 from pathlib import Path
 
 from eventa_search.archive.files import PathLike
+from eventa_search.archive.photos.listing import Listing, is_system_folder, list_folder
+from eventa_search.archive.photos.sidecar import Sidecar
 from eventa_search.errors import InputError, PhotoError
+from eventa_search.imaging.raw import RAW_SUFFIXES
 from eventa_search.values import Photo
 
 PHOTO_SUFFIXES = frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
     | {".png", ".tif", ".tiff", ".webp"}
+    | RAW_SUFFIXES
 )
-# What operating systems and file servers keep beside the user's files: thumbnails and rubbish.
-_SYSTEM_FOLDERS = (".", "__MACOSX", "@eaDir", "#recycle", "$RECYCLE.BIN")
 # A web address, a drive letter, or a path from the top of some file system.
 _ROOTED = re.compile(r"(?:[A-Za-z][A-Za-z\d+.-]*:)?/")
 # WordPress's pages show a resized copy of the photo that was uploaded.
@@ -53,18 +55,59 @@ class PhotoFolder:
         return found[0]
 
     def check_inside(self, file: str) -> None:
-        if not Path(os.path.realpath(self.root / file)).is_relative_to(self.root):
+        if not self._is_inside(file):
             raise PhotoError(f"{file} is a link that leads outside the photo folder")
 
     @cached_property
     def files(self) -> list[str]:
-        """Every photo file, sorted. Hidden files, such as macOS's `._a.jpg`, are not photos."""
-        files = []
-        for folder, subfolders, names in os.walk(self.root):
-            subfolders[:] = [name for name in subfolders if not name.startswith(_SYSTEM_FOLDERS)]
-            prefix = Path(folder).relative_to(self.root).as_posix() + "/"
-            files += [prefix.removeprefix("./") + name for name in names if _is_photo(name)]
-        return sorted(files)
+        """Every photo file, sorted. Of a RAW+JPEG pair, only the JPEG."""
+        return [f for f in self._listing.files if _has_suffix(f) and f not in self._raw_twins]
+
+    def passes_over(self, file: str) -> bool:
+        """Is the file in a bin or a snapshot, or the raw twin of another?"""
+        return file in self._raw_twins or any(map(is_system_folder, file.split("/")[:-1]))
+
+    def is_unreachable(self, file: str) -> bool:
+        """Is it in a subfolder that cannot be listed just now, such as a disk that is unplugged?"""
+        return file.startswith(tuple(self._listing.unreachable))
+
+    def sidecar(self, file: str) -> Sidecar | None:
+        """`a.jpg.xmp`, as darktable and digiKam name it, or else Adobe's `a.xmp`."""
+        if not self._sidecars:
+            return None
+        stem = _folded(_without_suffix(file))
+        own, twin = _folded(file), self._twin_of.get(stem)
+        for name in (own, stem, twin and _folded(twin)):
+            found = self._sidecars.get(name or "")
+            if found and self._is_inside(found) and _is_file(self.root / found):
+                return Sidecar(self.root / found, bool(twin) and not _is_raw(file) and name != own)
+        return None
+
+    def _is_inside(self, file: str) -> bool:
+        real = Path(os.path.realpath(self.root / file))
+        return real.is_relative_to(self.root) or any(map(real.is_relative_to, self._listing.linked))
+
+    @cached_property
+    def _listing(self) -> Listing:
+        return list_folder(self.root)
+
+    @cached_property
+    def _sidecars(self) -> dict[str, str]:
+        files = (file for file in self._listing.files if file.lower().endswith(".xmp"))
+        return {_folded(_without_suffix(file)): file for file in files}
+
+    @cached_property
+    def _raw_twins(self) -> set[str]:
+        """The raw files with the folder and name of another photo, which stands for them."""
+        photos = [file for file in self._listing.files if _has_suffix(file)]
+        chosen: dict[str, str] = {}
+        for file in sorted(photos, key=_is_raw):
+            chosen.setdefault(_folded(_without_suffix(file)), file)
+        return {f for f in photos if _is_raw(f) and chosen[_folded(_without_suffix(f))] != f}
+
+    @cached_property
+    def _twin_of(self) -> dict[str, str]:
+        return {_folded(_without_suffix(file)): file for file in sorted(self._raw_twins)}
 
     @cached_property
     def _by_path(self) -> dict[str, list[str]]:
@@ -88,6 +131,8 @@ class PhotoFolder:
         # A file that the listing leaves out, such as one with no extension, can still be named.
         if not found and _is_file(self.root / reference):
             return [reference]
+        if not _is_raw(reference):
+            found = [file for file in found if not _is_raw(file)] or found
         if len(found) < 2:
             return found
         distances = [_distance(reference, file, anywhere) for file in found]
@@ -119,8 +164,8 @@ def _distance(reference: str, file: str, anywhere: bool) -> int:
     return matches.index(True)
 
 
-def _is_photo(name: str) -> bool:
-    return not name.startswith(".") and _has_suffix(name)
+def _is_raw(name: str) -> bool:
+    return posixpath.splitext(name)[1].lower() in RAW_SUFFIXES
 
 
 def _has_suffix(name: str) -> bool:
