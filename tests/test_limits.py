@@ -13,7 +13,7 @@ from eventa_search.archive.articles import read_articles
 from eventa_search.errors import InputError
 from eventa_search.evaluation.runs import read_run
 from eventa_search.search.arguments import checked_text
-from tests.support.exports import parquet, saved
+from tests.support.exports import parquet, saved, workbook
 
 MB = 1_000_000
 CAPPED = """
@@ -164,3 +164,25 @@ def test_a_file_that_is_read_whole(tmp_path):
     packed = padded_gzip(tmp_path / "r.trec.gz", 506, b" " * 6 * MB)
     for file in (tmp_path / "r.trec", packed):
         assert "more than the limit of 512 MB" in refusal(RUN, file)
+
+
+def test_a_parquet_row_is_measured_before_its_repeats_are_written_out(tmp_path):
+    import pyarrow
+    from pyarrow.parquet import write_table
+
+    repeats = pyarrow.DictionaryArray.from_arrays([0] * 5000, ["x" * MB])
+    columns = {"id": ["a"], "content": pyarrow.ListArray.from_arrays([0, 5000], repeats)}
+    write_table(pyarrow.table(columns), tmp_path / "a.parquet", store_schema=False)
+    assert "row 1: the record is larger" in refusal(ARTICLES, tmp_path / "a.parquet", 1500)
+
+
+def test_unpacked_workbook(tmp_path):
+    file = saved(tmp_path / "a.xlsx", workbook([["id", "title"], ["a", "T"]]))
+    with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("xl/filler.xml", bytes(64 * MB))
+    assert "unpacks to more than 64 MB" in refusal(ARTICLES, file)
+
+
+def test_bytes_of_a_feeds_item(tmp_path):
+    file = saved(tmp_path / "a.xml", "<rss><item><title>" + "x" * 33 * MB)
+    assert "item 1: the record is larger than the limit of 32 MB" in refusal(ARTICLES, file)

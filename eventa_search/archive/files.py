@@ -9,6 +9,8 @@ from eventa_search.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet")
+
 
 def format_suffix(path: Path) -> str:
     """`.jsonl` for both `corpus.jsonl` and `Corpus.JSONL.gz`."""

@@ -8,6 +8,7 @@ MB = 1_000_000
 MOST_RECORD_BYTES = 32 * MB
 MOST_NESTING = 100
 MOST_OPEN_TAGS = 2000
+MOST_SHEET_ROWS = 2**20
 MOST_TABLE_BYTES = 512 * MB
 # Text packs to between a third and a tenth of its size, and filler to a thousandth.
 MOST_UNPACKING_RATIO = 100
@@ -24,7 +25,7 @@ def check_record_size(size: int, place: str) -> None:
 
 def too_deep(place: str) -> InputError:
     return InputError(
-        f"{place}: lists and objects are nested deeper than the limit of {MOST_NESTING} levels. "
+        f"{place}: its parts are nested deeper than the limit of {MOST_NESTING} levels. "
         "Flatten the record."
     )
 

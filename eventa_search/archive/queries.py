@@ -40,20 +40,24 @@ class LabelledQuery:
     image_id: str | None
 
 
-def read_text_queries(path: PathLike) -> list[Query]:
-    """From a CSV or TSV file with an id and a text (a truth file is one), or from JSON Lines."""
-    table = read_table(path, QUERY_COLUMNS + TEXT_COLUMNS, headless=("query_id", "query_text"))
+def read_text_queries(path: PathLike, *, encoding: str | None = None) -> list[Query]:
+    """From a table with an id and a text. A truth file is one."""
+    table = read_table(
+        path, QUERY_COLUMNS + TEXT_COLUMNS, headless=("query_id", "query_text"), encoding=encoding
+    )
     rows = table.by_id(table.required_column(QUERY_COLUMNS))
     column = table.required_column(TEXT_COLUMNS)
     texts = {key: row.cells[column] for key, row in rows.items()}
     return [Query(key, text, fault=None if text else "no text") for key, text in texts.items()]
 
 
-def read_photo_queries(path: PathLike, images: PathLike | None = None) -> list[Query]:
+def read_photo_queries(
+    path: PathLike, images: PathLike | None = None, *, encoding: str | None = None
+) -> list[Query]:
     """Every photo in a folder, or those in `images` that a table of ids names."""
     if Path(path).is_dir():
         return _every_photo(PhotoFolder(path))
-    table = read_table(path, QUERY_COLUMNS)
+    table = read_table(path, QUERY_COLUMNS, encoding=encoding)
     rows = table.by_id(table.required_column(QUERY_COLUMNS))
     if images is None:
         raise InputError(f"{path} lists query ids. Add --images with the folder of their photos.")
@@ -62,9 +66,11 @@ def read_photo_queries(path: PathLike, images: PathLike | None = None) -> list[Q
     return _unless_none_found(queries, path, images)
 
 
-def read_caption_queries(path: PathLike, images: PathLike | None = None) -> list[Query]:
+def read_caption_queries(
+    path: PathLike, images: PathLike | None = None, *, encoding: str | None = None
+) -> list[Query]:
     """Ids with their articles and, given `images`, each one's photo where the folder has it."""
-    table = read_table(path, QUERY_COLUMNS + ARTICLE_COLUMNS)
+    table = read_table(path, QUERY_COLUMNS + ARTICLE_COLUMNS, encoding=encoding)
     rows = table.by_id(table.required_column(QUERY_COLUMNS))
     column = table.required_column(ARTICLE_COLUMNS)
     photos = optional_photos(table, images) if images else {}
@@ -77,16 +83,16 @@ def read_caption_queries(path: PathLike, images: PathLike | None = None) -> list
     ]
 
 
-def read_labelled_queries(path: PathLike) -> list[LabelledQuery]:
+def read_labelled_queries(path: PathLike, *, encoding: str | None = None) -> list[LabelledQuery]:
     """From a truth file, or caption-photo pairs. With no id column, a row's id is its number."""
-    table = read_table(path, QUERY_COLUMNS + TEXT_COLUMNS + ARTICLE_COLUMNS + IMAGE_COLUMNS)
+    table = read_table(
+        path, QUERY_COLUMNS + TEXT_COLUMNS + ARTICLE_COLUMNS + IMAGE_COLUMNS, encoding=encoding
+    )
     text = table.required_column(TEXT_COLUMNS)
     table.required_column(ARTICLE_COLUMNS + IMAGE_COLUMNS)
     article, image = table.column(ARTICLE_COLUMNS), table.column(IMAGE_COLUMNS)
-    id_column = table.column(QUERY_COLUMNS)
-    numbered = {str(number): row for number, row in enumerate(table.rows, 1)}
     queries = []
-    for key, row in (table.by_id(id_column) if id_column else numbered).items():
+    for key, row in table.by_id_or_number(QUERY_COLUMNS).items():
         query = LabelledQuery(key, row.cells[text], row.id_in(article), row.id_in(image))
         if not query.text or not (query.article_id or query.image_id):
             raise InputError(

@@ -19,6 +19,10 @@ from eventa_search.evaluation.tasks import TASKS
     help="CLIPScore's model: ARCHITECTURE/WEIGHTS, hf-hub:NAME or local-dir:PATH. "
     "OpenAI's ViT-B/32 by default.",
 )
+@click.option(
+    "--encoding", metavar="NAME", help="TRUTH's encoding, such as cp1252. [default: UTF-8]"
+)
+@click.option("--run-encoding", metavar="NAME", help="The runs' encoding. [default: UTF-8]")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, unrounded.")
 def evaluate(
     task: str,
@@ -27,6 +31,8 @@ def evaluate(
     images: str | None,
     against: str | None,
     clip_model: str | None,
+    encoding: str | None,
+    run_encoding: str | None,
     as_json: bool,
 ) -> None:
     """Score a run against the right answers.
@@ -37,6 +43,12 @@ def evaluate(
     from eventa_search.evaluation.scoring import Scorer
     from eventa_search.evaluation.truth import read_truth
 
-    scorer = Scorer(TASKS[task], read_truth(truth), images=images, clip_model=clip_model)
+    scorer = Scorer(
+        TASKS[task],
+        read_truth(truth, encoding=encoding),
+        images=images,
+        clip_model=clip_model,
+        run_encoding=run_encoding,
+    )
     figures = report(scorer.score(run), scorer.score(against) if against else None)
     click.echo(json.dumps(figures) if as_json else format_report(figures))

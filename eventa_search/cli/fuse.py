@@ -39,6 +39,7 @@ def _numbers(_: click.Context, __: click.Parameter, text: str | None) -> list[fl
 @click.option(
     "-k", type=click.IntRange(min=1), help="Ranks to keep: 10 in a submission, all in a TREC run."
 )
+@options.encoding_option
 def fuse(
     runs: tuple[str, ...],
     output: Path,
@@ -46,6 +47,7 @@ def fuse(
     weights: list[float] | None,
     rrf_k: float,
     k: int | None,
+    encoding: str | None,
 ) -> None:
     """Join TREC runs and submissions, from any system, into one."""
     from eventa_search.evaluation.fusing import fuse_runs
@@ -53,7 +55,7 @@ def fuse(
 
     check_output(output, *runs)
     fused = fuse_runs(
-        [read_run(run) for run in runs],
+        [read_run(run, encoding=encoding) for run in runs],
         normalisation=None if method == "rrf" else method,
         weights=weights,
         rrf_k=rrf_k,

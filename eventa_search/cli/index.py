@@ -14,7 +14,7 @@ from eventa_search.errors import InputError, StorageError
 from eventa_search.index.folder import IndexFolder, size_on_disk, storage_errors
 
 _SKIPPED_SHOWN = 5
-_READING_OPTIONS = ("images", "fields", "date_order", "restore")
+_READING_OPTIONS = ("images", "fields", "date_order", "encoding", "restore")
 
 
 def _parse_fields(given: Iterable[str]) -> dict[str, str] | None:
@@ -45,6 +45,7 @@ def _writer_options(command: Callable[..., None]) -> Callable[..., None]:
                 type=click.Choice(["dmy", "mdy"]),
                 help="How to read 03/04/2021: day or month first.",
             ),
+            options.encoding_option,
             click.option("--recipe", metavar="NAME|FILE", help="Build this recipe's stages."),
             click.option(
                 "--stages", metavar="A,B", help="Only these stages, such as bm25,passages."

@@ -17,6 +17,11 @@ k_option = click.option(
     "-k", type=click.IntRange(min=1), default=10, show_default=True, help="How many hits."
 )
 device_option = click.option("--device", help="cpu, cuda, cuda:1 … [default: cuda if there is any]")
+encoding_option = click.option(
+    "--encoding",
+    metavar="NAME",
+    help="The encoding of a text file with no byte order mark, such as cp1252. [default: UTF-8]",
+)
 moved_photos_option = click.option(
     "--images", type=PATH, metavar="DIR", help="The archive's photo folder, if it has moved."
 )

@@ -32,6 +32,7 @@ from eventa_search.evaluation.tasks import TASKS
 @click.option("--captioner", metavar="NAME", help="A captioner's name, or module:Class.")
 @click.option("--style", type=click.Choice(["story", "cutline", "alt"]), help="The caption's form.")
 @click.option("--words", type=click.IntRange(min=1), help="The caption's target length.")
+@options.encoding_option
 @options.searcher_options
 def run(
     task: str,
@@ -43,6 +44,7 @@ def run(
     captioner: str | None,
     style: str | None,
     words: int | None,
+    encoding: str | None,
     **searcher_options: Any,
 ) -> None:
     """Answer a file of queries. If interrupted, run it again to resume.
@@ -59,7 +61,14 @@ def run(
     from eventa_search.evaluation.asking import RunOptions
     from eventa_search.evaluation.batch import prepare
 
-    batch = prepare(TASKS[task], queries, output, RunOptions(k, captioner, style, words), images)
+    batch = prepare(
+        TASKS[task],
+        queries,
+        output,
+        RunOptions(k, captioner, style, words),
+        images,
+        encoding=encoding,
+    )
     failed = batch.run(index, **searcher_options)
     say(
         f"Wrote {len(batch.queries):,} queries to {output}"

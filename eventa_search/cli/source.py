@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import eventa_search
-from eventa_search.archive.files import check_writable, format_suffix
+from eventa_search.archive.files import TABLE_SUFFIXES, check_writable, format_suffix
 from eventa_search.cli import options
 from eventa_search.cli.output import photo_line, print_json, say, warn
 from eventa_search.errors import InputError
@@ -34,6 +34,7 @@ _INDENT = " " * 5
     type=options.PATH,
     help="Write a batch's CSV here, with its proofs in a folder beside it.",
 )
+@options.encoding_option
 @options.json_option
 @options.moved_photos_option
 @options.searcher_options
@@ -43,6 +44,7 @@ def source(
     k: int,
     proof: Path | None,
     output: Path | None,
+    encoding: str | None,
     as_json: bool,
     **searcher_options: Any,
 ) -> None:
@@ -54,8 +56,8 @@ def source(
     for target in filter(None, (proof, output)):
         if target.exists() and photo.exists() and target.samefile(photo):
             raise InputError(f"{target} is the input, and would be written over. Name another.")
-    if photo.is_dir() or format_suffix(photo) in (".csv", ".tsv"):
-        _check_many(index, photo, proof, output, as_json, searcher_options)
+    if photo.is_dir() or format_suffix(photo) in TABLE_SUFFIXES:
+        _check_many(index, photo, proof, output, encoding, as_json, searcher_options)
     elif output:
         raise click.UsageError("-o is for a folder or a CSV. For one photo, use --proof or --json.")
     else:
@@ -91,6 +93,7 @@ def _check_many(
     photos: Path,
     proofs: Path | None,
     output: Path | None,
+    encoding: str | None,
     as_json: bool,
     opening: dict[str, Any],
 ) -> None:
@@ -103,7 +106,7 @@ def _check_many(
         proofs = proofs or output.with_name(f"{output.stem}-proofs")
     if proofs and proofs.is_file():
         raise InputError(f"{proofs} is a file. For a batch, --proof names a folder.")
-    batch = read_photo_batch(photos, leaving_out=proofs)
+    batch = read_photo_batch(photos, leaving_out=proofs, encoding=encoding)
     with eventa_search.Searcher(index, **opening) as searcher:
         report = check_batch(searcher, batch, proofs)
     if output:

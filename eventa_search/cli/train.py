@@ -12,9 +12,12 @@ from eventa_search.cli.output import say
 @options.index_argument
 @click.argument("pairs", type=options.PATH, required=False)
 @click.option("--reset", is_flag=True, help="Remove the trained adapter.")
+@options.encoding_option
 @options.device_option
-def train(index: Path, pairs: Path | None, reset: bool, device: str | None) -> None:
-    """Learn from PAIRS, a CSV of captions and photo ids, how captions describe photos."""
+def train(
+    index: Path, pairs: Path | None, reset: bool, encoding: str | None, device: str | None
+) -> None:
+    """Learn from PAIRS, a table of captions and photo ids, how captions describe photos."""
     from eventa_search.indexing import training
 
     if reset == (pairs is not None):
@@ -23,6 +26,6 @@ def train(index: Path, pairs: Path | None, reset: bool, device: str | None) -> N
         training.forget_training(index)
         say("The index has no trained adapter now.")
         return
-    adapter = training.train(index, pairs, device=device)
+    adapter = training.train(index, pairs, encoding=encoding, device=device)
     say(f"Trained on {adapter.examples:,} pairs.")
     say(f"On held-out articles, the adapter earned {adapter.trust:.0%} of its weight.")

@@ -15,6 +15,7 @@ from eventa_search.cli.output import print_json, say
 @click.option(
     "--reset", is_flag=True, help="Go back to the settings that the index was built with."
 )
+@options.encoding_option
 @options.json_option
 @options.device_option
 def tune(
@@ -22,6 +23,7 @@ def tune(
     truth: Path | None,
     queries: Path | None,
     reset: bool,
+    encoding: str | None,
     as_json: bool,
     device: str | None,
 ) -> None:
@@ -34,7 +36,7 @@ def tune(
         tuning.forget_tuning(index)
         say("The index has no tuned settings now.")
         return
-    result = tuning.tune(index, truth, queries=queries, device=device)
+    result = tuning.tune(index, truth, queries=queries, encoding=encoding, device=device)
     if as_json:
         print_json(result)
         return

@@ -119,7 +119,13 @@ class Batch:
 
 
 def prepare(
-    task: Task, queries: PathLike, output: PathLike, options: RunOptions, images: PathLike | None
+    task: Task,
+    queries: PathLike,
+    output: PathLike,
+    options: RunOptions,
+    images: PathLike | None,
+    *,
+    encoding: str | None = None,
 ) -> Batch:
     """Find every mistake that needs no index or model to be found.
 
@@ -130,7 +136,7 @@ def prepare(
         raise InputError(f"{output}: a TREC run cannot hold captions. Use .csv or .zip.")
     if not is_trec(output) and task.depth and options.k > task.depth:
         raise InputError(f"a submission holds {task.depth} ranks. For more, write a .trec file.")
-    read = _read(task, queries, images)
+    read = _read(task, queries, images, encoding)
     if all(query.fault for query in read):
         raise InputError(f"{queries}: no query can be asked ({read[0].fault}).")
     check_output(output, queries)
@@ -139,12 +145,14 @@ def prepare(
     return Batch(task, read, output, options, None if holds_queries else images)
 
 
-def _read(task: Task, queries: PathLike, images: PathLike | None) -> list[Query]:
+def _read(
+    task: Task, queries: PathLike, images: PathLike | None, encoding: str | None
+) -> list[Query]:
     if task.name == "track1":
-        return query_files.read_photo_queries(queries, images)
+        return query_files.read_photo_queries(queries, images, encoding=encoding)
     if task.name == "captions":
-        return query_files.read_caption_queries(queries, images)
-    return query_files.read_text_queries(queries)
+        return query_files.read_caption_queries(queries, images, encoding=encoding)
+    return query_files.read_text_queries(queries, encoding=encoding)
 
 
 def _state_of(index: PathLike) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eventa_search.archive.files import PathLike
-from eventa_search.archive.queries import read_text_queries
+from eventa_search.archive.queries import QUERY_COLUMNS, TEXT_COLUMNS, read_text_queries
 from eventa_search.arrays import Floats, Ints, Mask
 from eventa_search.errors import InputError
 from eventa_search.evaluation.metrics import ranking_metrics
@@ -93,12 +93,18 @@ class Example:
         return ranking_metrics(ranked, self.query.photos)
 
 
-def read_judged(truth: PathLike, queries: PathLike | None, tables: Tables) -> list[Judged]:
+def read_judged(
+    truth: PathLike, queries: PathLike | None, tables: Tables, *, encoding: str | None = None
+) -> list[Judged]:
     """Join a truth file to its texts. Qrels count for articles or photos, whichever they name."""
-    answers = read_truth(truth)
-    if answers.table is None and queries is None:
+    answers = read_truth(truth, encoding=encoding, needs_ids=queries is not None)
+    if queries is not None:
+        texts = {query.id: query.text for query in read_text_queries(queries, encoding=encoding)}
+    elif table := answers.table:
+        column = table.required_column(TEXT_COLUMNS)
+        texts = {id: row.cells[column] for id, row in table.by_id_or_number(QUERY_COLUMNS).items()}
+    else:
         raise InputError(f"{truth} holds qrels, which have no text. Name it with --queries FILE.")
-    texts = {query.id: query.text for query in read_text_queries(queries or truth) if query.text}
     articles, photos = answers.qrels.get("article", {}), answers.qrels.get("image", {})
     if articles is photos:
         named = (id for grades in photos.values() for id in grades)
@@ -112,7 +118,7 @@ def read_judged(truth: PathLike, queries: PathLike | None, tables: Tables) -> li
             photos.get(id, {}),
         )
         for id in answers.queries
-        if id in texts and (articles.get(id) or photos.get(id))
+        if texts.get(id) and (articles.get(id) or photos.get(id))
     ]
 
 

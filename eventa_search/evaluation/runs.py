@@ -15,9 +15,9 @@ from eventa_search.evaluation import submissions, trec
 from eventa_search.evaluation.answers import Run
 
 
-def read_run(path: PathLike) -> Run:
+def read_run(path: PathLike, *, encoding: str | None = None, option: str = "--encoding") -> Run:
     """Read any system's run. A TREC run is known by its lines, whatever its name."""
-    file = InputFile(path, is_held=True)
+    file = InputFile(path, encoding, is_held=True, option=option)
     if is_trec(file.path) or trec.looks_like(file, trec.RUN_FIELDS):
         return trec.parse_run(file)
     return submissions.parse_submission(file)

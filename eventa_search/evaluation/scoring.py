@@ -64,8 +64,10 @@ class Scorer:
         *,
         images: PathLike | None = None,
         clip_model: str | None = None,
+        run_encoding: str | None = None,
     ) -> None:
         self._task, self._truth, self._images = task, truth, images
+        self._run_encoding = run_encoding
         self._clip: ClipScore | None = ClipScore(clip_model or CHALLENGE_CLIP)
         self._qrels = truth.relevant(task.ranks) if task.ranks else {}
         self._queries = list(self._qrels or truth.captions)
@@ -76,7 +78,8 @@ class Scorer:
 
     def score(self, path: PathLike) -> Scores:
         known = chain(self._queries, *self._qrels.values())
-        run = with_spaces_restored(read_run(path), known)
+        run = read_run(path, encoding=self._run_encoding, option="--run-encoding")
+        run = with_spaces_restored(run, known)
         self._check(run, path)
         answers = [run.answers.get(query, Answer()) for query in self._queries]
         values: dict[str, Floats | None] = {}

@@ -105,7 +105,11 @@ def _strictly_falling(scores: Iterable[float]) -> Iterator[np.float32]:
 
 def _filled_lines(file: InputFile) -> Iterator[tuple[int, str]]:
     numbered = enumerate(file.lines(), 1)
-    return ((number, line) for number, line in numbered if line.strip() and line[:2] != "# ")
+    return (
+        (number, line)
+        for number, line in numbered
+        if line.strip() and not line.startswith(("# ", "```"))
+    )
 
 
 def _rows(file: InputFile, fields: tuple[str, ...]) -> Iterator[Row]:

@@ -46,24 +46,26 @@ class Truth:
         return optional_photos(self.table, images)
 
 
-def read_truth(path: PathLike) -> Truth:
-    file = InputFile(path, is_held=True)
+def read_truth(path: PathLike, *, encoding: str | None = None, needs_ids: bool = True) -> Truth:
+    """Without `needs_ids`, the rows of a table that has no query ids are numbered."""
+    file = InputFile(path, encoding, is_held=True)
     if file.suffix == ".qrels" or trec.looks_like(file, trec.QRELS_FIELDS):
         return _from_qrels(file.path, trec.parse_qrels(file))
     table = table_in(file, QUERY_COLUMNS + ARTICLE_COLUMNS + IMAGE_COLUMNS)
-    query = table.required_column(QUERY_COLUMNS)
     if judged := table.column(_JUDGED_COLUMNS):
-        grade = table.required_column(_GRADE_COLUMNS)
+        query, grade = map(table.required_column, (QUERY_COLUMNS, _GRADE_COLUMNS))
         return _from_qrels(file.path, trec.grouped(table.rows, query, judged, grade))
-    return _from_table(table, query)
+    if needs_ids:
+        table.required_column(QUERY_COLUMNS)
+    return _from_table(table)
 
 
 def _from_qrels(path: Path, qrels: trec.Qrels) -> Truth:
     return Truth(path, tuple(qrels), dict.fromkeys(_ANSWER_COLUMNS, qrels))
 
 
-def _from_table(table: Table, query_column: str) -> Truth:
-    rows = table.by_id(query_column)
+def _from_table(table: Table) -> Truth:
+    rows = table.by_id_or_number(QUERY_COLUMNS)
     qrels: dict[Unit, trec.Qrels] = {}
     for unit, names in _ANSWER_COLUMNS.items():
         column = table.column(names)

@@ -39,7 +39,12 @@ class Tuning:
 
 
 def tune(
-    index: PathLike, truth: PathLike, *, queries: PathLike | None = None, device: str | None = None
+    index: PathLike,
+    truth: PathLike,
+    *,
+    queries: PathLike | None = None,
+    encoding: str | None = None,
+    device: str | None = None,
 ) -> Tuning:
     """Compare fitted weights with the index's untuned ones, and publish them if they are better."""
     with amending(index) as session:
@@ -52,7 +57,7 @@ def tune(
                 "tune fits the weights of a weighted sum, and this index's recipe has variants or "
                 "another photos.join. Compare its settings with benchmarks/fusion.py --try."
             )
-        judged = read_judged(truth, queries, snapshot.tables)
+        judged = read_judged(truth, queries, snapshot.tables, encoding=encoding)
         of_photos = [
             q for q in judged if any(snapshot.tables.photo_row(id) is not None for id in q.photos)
         ]

@@ -25,9 +25,11 @@ _FULL_SEPARATION = 2.0
 _CAPTIONS_A_CHUNK = 128
 
 
-def train(index: PathLike, pairs: PathLike, *, device: str | None = None) -> Adapter:
+def train(
+    index: PathLike, pairs: PathLike, *, encoding: str | None = None, device: str | None = None
+) -> Adapter:
     """Fit the trained adapter, in place of any earlier one, and publish it."""
-    queries = read_labelled_queries(pairs)
+    queries = read_labelled_queries(pairs, encoding=encoding)
     with amending(index) as session:
         snapshot, models = session.draft.snapshot(), ModelPool(device)
         pair, links = stage_pair(snapshot.manifest.stages), snapshot.tables.links

@@ -80,22 +80,27 @@ class IndexWriter:
         images: PathLike | None = None,
         fields: Mapping[str, str] | None = None,
         date_order: str | None = None,
+        encoding: str | None = None,
         restore: bool = False,
     ) -> None:
         """Add a file's articles, or `Article`s. A known id is replaced. An error adds none.
 
         `images` is the photo folder; it defaults to the one last given. Naming it also takes in
         its new and changed files, even those that no article uses. Deleted photos stay out,
-        unless `restore` is set. `fields` and `date_order` say how to read the file.
+        unless `restore` is set. `fields`, `date_order` and `encoding` say how to read the file.
         """
         draft = self._open_session().draft
         folder = _photo_folder(images, draft.manifest.photo_folder)
         if isinstance(articles, str | os.PathLike):
             date_order = date_order or draft.manifest.date_order
             earlier = Earlier(draft.snapshot().tables.given_article, draft.manifest.columns)
-            articles = read_articles(articles, fields, date_order=date_order, earlier=earlier)
-        elif fields or date_order:
-            raise InputError("--field and --date-order say how to read a file, and none is given.")
+            articles = read_articles(
+                articles, fields, date_order=date_order, encoding=encoding, earlier=earlier
+            )
+        elif fields or date_order or encoding:
+            raise InputError(
+                "--field, --date-order and --encoding say how to read a file, and none is given."
+            )
         elif not isinstance(articles, Iterable):
             raise InputError("add takes a file or a list of Articles. Write add([article]).")
         if restore and images is None:

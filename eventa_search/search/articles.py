@@ -184,7 +184,7 @@ class ArticlePipeline:
                 title=article.title,
                 date=article.date,
                 url=article.url,
-                passage=article.passage(candidates.best_passage(candidate)),
+                passage=candidates.excerpt(candidate),
                 signals=shortlist.signals(article.id)
                 | (rescored.signals(candidate) if rescored else {}),
             )

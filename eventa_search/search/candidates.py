@@ -74,6 +74,13 @@ class ArticleCandidates:
         """Each candidate's highest passage score."""
         return np.maximum.reduceat(passage_scores, self.bounds[:-1])
 
+    def excerpt(self, candidate: int) -> str:
+        """The part of the story that matches best. Its photos' captions are no part of it."""
+        article = self.articles[candidate]
+        of_the_story = sum(start < article.body_length for start, _ in article.spans)
+        matches = self.passage_match[self.span(candidate)][:of_the_story]
+        return article.passage(int(matches.argmax())) if of_the_story else ""
+
     def best_passage(self, candidate: int) -> int:
         """Which of the candidate's own passages matches best."""
         return int(self.passage_match[self.span(candidate)].argmax())

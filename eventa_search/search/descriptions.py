@@ -65,7 +65,7 @@ def with_embedded(context: SearchContext, photo: Photo) -> Photo:
 def passage_at(article: StoredArticle, position: float) -> str:
     """The passage beside a photo."""
     place = position * article.body_length
-    starts = [start for start, _ in article.spans]
+    starts = [start for start, _ in article.spans if start < article.body_length]
     return article.passage(max(0, bisect_left(starts, place) - 1)) if starts else ""
 
 

@@ -12,6 +12,7 @@ from eventa_search.hits import Hits, PhotoHit
 from eventa_search.index.records import StoredPhoto, card_id
 from eventa_search.search.context import SearchContext
 from eventa_search.search.descriptions import described_photos
+from eventa_search.text.cleaning import clean_article
 from eventa_search.values import photos_of
 
 
@@ -63,7 +64,9 @@ def full_article(context: SearchContext, article_id: str) -> FullArticle:
     )
     described = tuple(described_photos(context, photos))
     metadata = tables.given_details([article_id])[article_id].metadata
-    return FullArticle(clean.id, *heading, clean.text, given.content, described, metadata)
+    # The stored text ends with the photos' captions and credits, which are no part of the story.
+    story = clean_article(given.title, given.content).text
+    return FullArticle(clean.id, *heading, story, given.content, described, metadata)
 
 
 def described_photo(context: SearchContext, image_id: str) -> PhotoHit:

@@ -127,7 +127,7 @@ class PhotoPipeline:
                 title=article.title,
                 date=article.date,
                 url=article.url,
-                passage=article.passage(pick.articles.best_passage(pick.article)),
+                passage=pick.articles.excerpt(pick.article),
                 signals=reranked.shortlist.signals(article.id) | pick.signals,
             )
             for pick, photo, article in zip(

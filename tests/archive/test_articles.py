@@ -117,7 +117,6 @@ def test_half_an_emoji_is_replaced_wherever_a_chunk_ends(read, name):
         ("a.json", "id,title", "not valid JSON"),
         ("a.json", b'[{"id": "a", "title": "caf\xe9"}]', "not UTF-8"),
         ("a.jsonl", b'\n{"id": "a", "title": "caf\xe9"}', "line 2: byte 0xe9 is not UTF-8"),
-        ("a.json", "[]".encode("utf-16"), "not UTF-8"),
     ],
 )
 def test_faults_name_the_file_and_the_cause(read, name, content, message):

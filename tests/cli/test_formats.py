@@ -1,9 +1,11 @@
 """One archive gives the same hits, however it was saved."""
 
+import json
+
 import pytest
 from PIL import Image
 
-from eventa_search import IndexWriter, Searcher
+from eventa_search import Article, IndexWriter, Photo, Searcher
 from tests.support import exports
 
 QUERIES = ["river", "café depth", "rocket violin wheat", "海"]
@@ -52,3 +54,32 @@ def test_the_same_hits_from_every_format(cli, tmp_path, photos, expected, name):
     )
     assert built.exit_code == 0, built.output
     assert hits(tmp_path / "index") == expected
+
+
+def test_commands_read_the_encoding_that_is_named(cli, tmp_path):
+    def ansi(name, text):
+        return exports.saved(tmp_path / name, text.encode("cp1252"))
+
+    index, run, named = tmp_path / "index", tmp_path / "run.csv", ("--encoding", "cp1252")
+    build = ("index", "build", index, ansi("a.csv", "id,title\né,Café\nb,Inn"), "--stages", "bm25")
+    truth = ansi("t.csv", "query_id,caption,article_id\nq,café,é")
+    assert "--encoding cp1252" in cli(*build).stderr
+    assert cli(*build, *named).exit_code == 0
+    assert cli("run", "articles", index, truth, "-o", run, *named).exit_code == 0
+    evaluate = ("evaluate", "articles", run, truth, "--json", *named)
+    assert json.loads(cli(*evaluate).stdout)["r@1"] == 1
+
+    ansi("run.csv", run.read_text("utf-8"))
+    assert "--run-encoding cp1252" in cli(*evaluate).stderr
+    assert json.loads(cli(*evaluate, "--run-encoding", "cp1252").stdout)["r@1"] == 1
+    cli("fuse", run, "-o", tmp_path / "fused.csv", *named)
+    assert "q,é," in (tmp_path / "fused.csv").read_text("utf-8")
+
+
+def test_a_photos_caption_is_searched_and_is_no_part_of_the_story(tmp_path, photos):
+    photo = Photo("river", caption="A heron at dawn", metadata={"credit": "Jo/PA"})
+    with IndexWriter(tmp_path / "index", stages=["bm25"]) as writer:
+        writer.add([Article("a", "Flood", "The river rose.", images=[photo])], images=photos)
+    with Searcher(tmp_path / "index") as searcher:
+        found = [searcher.search_articles("heron")[0], searcher.search_images("heron")[0]]
+    assert [hit.passage for hit in found] == ["The river rose."] * 2

@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -82,6 +83,20 @@ def test_qrels_tune_the_articles_given_their_texts(cli, illustrated_index, tmp_p
     assert "--queries FILE" in cli("tune", illustrated_index, tmp_path / "t.qrels").stderr
     result = cli("tune", illustrated_index, tmp_path / "t.qrels", "--queries", queries)
     assert "Held-out article MRR@10 on 25 queries" in result.stdout
+
+
+@pytest.mark.parametrize("name", ["pairs.csv", "pairs.jsonl"])
+def test_tuning_needs_no_query_ids(cli, illustrated_index, tmp_path, name):
+    with write_truth(tmp_path / "t.csv", range(7), TOPICS).open() as file:
+        pairs = [
+            (f"{row['caption']} café", row["retrieved_image_id"]) for row in csv.DictReader(file)
+        ]
+    header = ("caption", "retrieved_image_id")
+    objects = [json.dumps(dict(zip(header, pair, strict=True))) for pair in pairs]
+    lines = objects if name == "pairs.jsonl" else map(",".join, [header, *pairs])
+    (tmp_path / name).write_text("\n".join(lines), "cp1252")
+    result = cli("tune", illustrated_index, tmp_path / name, "--encoding", "cp1252")
+    assert "Held-out photo MRR@10 on 21 queries" in result.stdout
 
 
 @pytest.mark.parametrize(("command", "needs"), [("train", "at least 50"), ("tune", "at least 20")])

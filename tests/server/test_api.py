@@ -64,6 +64,7 @@ def test_an_article_holds_its_hits_passage_and_lists_its_photos(site):
     [hit] = site.get("/api/articles", q="gantry").json()["hits"]
     article = site.get("/api/article", id="crew").json()
     assert article["text"].index(hit["passage"]) > 0
+    assert article["text"].endswith("before dawn.")
     assert [photo["image_id"] for photo in article["photos"]] == ["astronaut", "rocket"]
 
 

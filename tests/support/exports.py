@@ -54,6 +54,23 @@ def parquet(rows, **options):
     return file.getvalue()
 
 
+def workbook(*sheets):
+    """Each sheet is a list of rows."""
+    from openpyxl import Workbook
+
+    book, file = Workbook(write_only=True), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(list(row))
+    book.save(file)
+    return file.getvalue()
+
+
+def _cells(**changes):
+    return [row.values() for row in records(images="|".join, **changes)]
+
+
 def saved(path, content):
     data = content.encode() if isinstance(content, str) else content
     path.write_bytes(gzip.compress(data) if path.suffix == ".gz" else data)
@@ -88,6 +105,12 @@ WAYS = {
     "plain.parquet": (lambda: parquet(records(), row_group_size=3), {}),
     "typed.parquet.gz": (lambda: parquet(records(date=date.fromisoformat)), {}),
     "cms.parquet": (lambda: parquet(_renamed(CMS_NAMES)), {"fields": CMS_NAMES}),
+    "typed.xlsx": (
+        lambda: workbook([["Export"], [], COLUMNS, *_cells(date=date.fromisoformat)]),
+        {},
+    ),
+    "unicode.txt": (lambda: table(delimiter="\t").encode("utf-16"), {}),
+    "fenced.csv": (lambda: f'Here it is:\n```csv\n{table()}```\n"Anything else?\n', {}),
     "plain.csv": (table, {}),
     "packed.CSV.gz": (table, {}),
     "tabs.tsv": (lambda: table(delimiter="\t"), {}),

@@ -12,14 +12,13 @@ from eventa_search.archive.articles.fields import PHOTO_DETAILS, Numbered, with_
 from eventa_search.archive.articles.html_text import Page
 from eventa_search.archive.formats.column_names import match_key
 from eventa_search.archive.formats.record import is_blank
-from eventa_search.archive.photos.folder import PHOTO_SUFFIXES
+from eventa_search.archive.photos.folder import PHOTO_SUFFIXES, WEB_SIZE
 from eventa_search.errors import InputError
 from eventa_search.values import Photo
 
 _KEYS = ("id", "path", "caption", "position", "date", "credit", "keywords")
 _ADDRESS = re.compile(r"(https?:)?//", re.IGNORECASE)
-# WordPress shows flood.jpg through a smaller copy, flood-1024x683.jpg.
-_SIZE_IN_A_NAME = re.compile(r"-(\d+x\d+|scaled)$")
+_SITE = re.compile(r"^(?:(?:https?:)?//[^/]*)?/", re.IGNORECASE)
 _MOST_FOLDERS = 20
 
 
@@ -39,19 +38,21 @@ def with_pictures(listed: list[str | Photo], page: Page) -> tuple[list[str | Pho
     photos, spare = list(listed), []
     places = {
         name: place
+        for is_unsized in (True, False)
         for place, photo in reversed(list(enumerate(photos)))
         for reference in ([photo] if isinstance(photo, str) else [photo.id, photo.path])
         if reference
-        for name in _tails(str(reference))[:1]
+        for name in _tails(str(reference), is_unsized)[:1]
     }
     for picture in page.pictures:
         reference = _from_address(picture.source)
-        place = next((places[name] for name in _tails(reference) if name in places), None)
+        names, unsized = _tails(reference, False), _tails(reference, True)
+        place = next((places[name] for name in names + unsized if name in places), None)
         if place is None and posixpath.splitext(reference)[1].lower() in PHOTO_SUFFIXES:
-            place = places[_tails(reference)[0]] = len(photos)
+            place = places[unsized[0]] = len(photos)
             photos.append(reference)
         if place is None:
-            spare.append(picture.caption)
+            spare += [picture.caption, picture.credit]
             continue
         known = photos[place]
         photo = Photo(known) if isinstance(known, str) else known
@@ -60,6 +61,9 @@ def with_pictures(listed: list[str | Photo], page: Page) -> tuple[list[str | Pho
             photo,
             caption=photo.caption or picture.caption or picture.alt or None,
             position=position if photo.position is None else photo.position,
+            metadata={"credit": picture.credit, **photo.metadata}
+            if picture.credit
+            else photo.metadata,
         )
         if picture.caption != photo.caption:
             spare.append(picture.caption)
@@ -132,10 +136,9 @@ def _from_address(address: str) -> str:
     return " ".join(unquote(re.split("[?#]", address)[0]).split()).removeprefix("./")
 
 
-def _tails(reference: str) -> list[str]:
-    """`a/b/c`, `b/c` and `c` for `a/b/c.jpg`, and then the same less a size in the name."""
-    stem, suffix = posixpath.splitext(reference.replace("\\", "/"))
+def _tails(reference: str, is_unsized: bool) -> list[str]:
+    """`a/b/c`, `b/c` and `c` for `a/b/c.jpg`, or with `is_unsized`, for `a/b/c-800x600.jpg`."""
+    stem, suffix = posixpath.splitext(_SITE.sub("", reference.replace("\\", "/")))
     whole = stem if suffix.lower() in PHOTO_SUFFIXES else stem + suffix
-    names = dict.fromkeys([whole, _SIZE_IN_A_NAME.sub("", whole)])
-    cuts = range(min(whole.count("/"), _MOST_FOLDERS) + 1)
-    return [name.split("/", cut)[-1] for name in names for cut in cuts]
+    name = WEB_SIZE.sub("", whole) if is_unsized else whole
+    return [name.split("/", cut)[-1] for cut in range(min(whole.count("/"), _MOST_FOLDERS) + 1)]

@@ -3,9 +3,10 @@
 import html
 import html.entities
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+from eventa_search.archive.articles.shortcodes import without_shortcodes
 from eventa_search.archive.limits import MOST_OPEN_TAGS
 from eventa_search.errors import InputError
 
@@ -24,7 +25,15 @@ _NAMES = "|".join([*sorted(_PARAGRAPHS | _UNSEEN), _INLINE])
 _MARKUP = re.compile(
     rf"</(?:{_NAMES})\s*>|<br\s*/?>|<img\s[^<>]*=|\A\s*<(?:p|div)[\s>]|[.!?\n]<p>", re.IGNORECASE
 )
-_NOT_A_TAG = re.compile(r"<(?![a-zA-Z][\w:-]*[\s/>]|/[a-zA-Z]|[!?])")
+# An opening tag, or what only looks like one. The group is its name.
+_OPENING = re.compile(r"<(?!/[a-zA-Z]|[!?])(?:([a-zA-Z][\w:-]*+)(?=[\s/>])([^<>]*+)(>?))?")
+_CLOSING = re.compile(r"</([a-zA-Z][\w:-]*+)")
+_ATTRIBUTE = re.compile(r"""\s[\w:-]+\s*=\s*["']""")
+_NEED_NO_CLOSING = frozenset(
+    {*_PARAGRAPHS, *_INLINE.split("|"), "br", "col", "head", "img", "option", "tbody", "wbr"}
+)
+_CAPTION_CLASS = re.compile(r"(?:^|\s)wp-caption-(?:text|dd)(?:\s|$)")
+_FIGURE_CLASS = re.compile(r"(?:^|\s)wp-caption(?:\s|$)")
 _DROPPED = re.compile(r"\0|\A\s*<!\[CDATA\[|\]\]>\s*\Z")
 _ENTITY = re.compile(r"&(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|\w{2,31};)")
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
@@ -39,6 +48,7 @@ class Picture:
     offset: int
     alt: str = ""
     caption: str = ""
+    credit: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,21 +59,50 @@ class Page:
 
 def read_html(markup: str) -> Page:
     """Text with no markup comes back as it is, but for entities such as `&amp;`."""
+    return _page(without_shortcodes(markup), _NEED_NO_CLOSING)
+
+
+def _page(markup: str, need_no_closing: Collection[str]) -> Page:
     if "<" not in markup or not _MARKUP.search(markup):
         return Page(_ENTITY.sub(_character, markup))
     from lxml import etree
 
     parser = etree.HTMLParser(target=_Reader(), huge_tree=True)
     body = _DROPPED.sub("", markup)
-    parser.feed(_NOT_A_TAG.sub("&lt;", body))
+    parser.feed(_with_text_escaped(body, need_no_closing))
     page: Page = parser.close()
     return page
 
 
 def plain_line(markup: str) -> str:
-    """A title or a caption without its tags."""
-    text = read_html(markup).text
+    """A title or a caption without its tags. A tag that it never closes is one of its words."""
+    text = _page(markup, ("br", "p")).text
     return text if text == markup else " ".join(text.split())
+
+
+def _with_text_escaped(markup: str, need_no_closing: Collection[str]) -> str:
+    """`x<y and a>b` and `<inaudible>` are words, which the parser would take for tags."""
+    closed = set(map(str.lower, _CLOSING.findall(markup)))
+
+    def escaped(match: re.Match[str]) -> str:
+        name, inside, is_whole = (match[1] or "").lower(), match[2] or "", bool(match[3])
+        is_bare = not inside.strip(" \t\r\n/")
+        is_tag = name in closed or "=" in inside or (is_bare and name in need_no_closing)
+        if (is_whole and is_tag) or _ATTRIBUTE.search(inside):
+            return match[0]
+        return "&lt;" + match[0][1:]
+
+    return _OPENING.sub(escaped, markup)
+
+
+def _role(tag: str, classes: str, is_in_a_figure: bool) -> str:
+    """WordPress's older figures, and credits, are known by their classes."""
+    if _FIGURE_CLASS.search(classes):
+        return "figure"
+    if _CAPTION_CLASS.search(classes):
+        return "figcaption"
+    is_credit = is_in_a_figure and tag != "img" and "credit" in classes.lower()
+    return "credit" if is_credit and "caption" not in classes.lower() else tag
 
 
 def _character(entity: re.Match[str]) -> str:
@@ -77,17 +116,20 @@ class _Reader:
 
     def __init__(self) -> None:
         self._paragraphs: list[str] = []
-        self._length = self._depth = 0
+        self._length = 0
+        self._roles: list[str] = []
         self._pending: list[str] = []
         self._pictures: list[Picture] = []
-        # For each open figure: how many pictures came before it, and its caption.
-        self._figures: list[tuple[int, list[str]]] = []
-        self._open = {"unseen": 0, "paragraph": 0, "pre": 0, "figcaption": 0}
+        # For each open figure: how many pictures came before it, its caption and its credit.
+        self._figures: list[tuple[int, list[str], list[str]]] = []
+        self._open = {"unseen": 0, "paragraph": 0, "pre": 0, "figcaption": 0, "credit": 0}
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        self._depth += 1
+        shows_a_picture = bool(self._figures) and self._figures[-1][0] < len(self._pictures)
+        tag = _role(tag, attributes.get("class", ""), shows_a_picture)
+        self._roles.append(tag)
         # The parser looks through every open tag at each stray closing one.
-        if self._depth > MOST_OPEN_TAGS:
+        if len(self._roles) > MOST_OPEN_TAGS:
             raise InputError(
                 f"the HTML has more than the limit of {MOST_OPEN_TAGS:,} tags open at once. "
                 "Close them, or export the text without markup."
@@ -98,16 +140,16 @@ class _Reader:
             self._add_picture(attributes)
         elif tag in ("br", "td", "th"):
             self._pending.append("\n" if tag == "br" else " ")
-        elif tag in _PARAGRAPHS:
+        elif tag in _PARAGRAPHS or tag == "credit":
             self._cross(tag, 1)
             if tag == "figure":
-                self._figures.append((len(self._pictures), []))
+                self._figures.append((len(self._pictures), [], []))
 
     def end(self, tag: str) -> None:
-        self._depth -= 1
+        tag = self._roles.pop()
         if self._open["unseen"]:
             self._open["unseen"] -= 1
-        elif tag in _PARAGRAPHS:
+        elif tag in _PARAGRAPHS or tag == "credit":
             self._cross(tag, -1)
             if tag == "figure":
                 self._end_figure()
@@ -133,7 +175,9 @@ class _Reader:
         lines = (" ".join(line.split()) for line in "".join(self._pending).split("\n"))
         text = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
         self._pending.clear()
-        if self._open["figcaption"] and self._figures:
+        if self._open["credit"]:
+            self._figures[-1][2].append(text)
+        elif self._open["figcaption"] and self._figures:
             self._figures[-1][1].append(text)
         else:
             self._add_paragraph(text)
@@ -155,7 +199,9 @@ class _Reader:
             self._pictures.append(Picture(source, self._length, alt))
 
     def _end_figure(self) -> None:
-        first, parts = self._figures.pop()
+        first, parts, credit = self._figures.pop()
+        for picture in self._pictures[first:]:
+            picture.credit = picture.credit or " ".join(" ".join(credit).split())
         if not (caption := " ".join(" ".join(parts).split())):
             return
         uncaptioned = [picture for picture in self._pictures[first:] if not picture.caption]

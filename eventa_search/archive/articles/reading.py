@@ -1,4 +1,4 @@
-"""Articles from the challenge's database, BEIR, Pyserini, and a CMS's JSON, CSV or Parquet."""
+"""Articles from the challenge's database, BEIR, Pyserini, and a CMS's exports."""
 
 import logging
 import os
@@ -35,6 +35,7 @@ def read_articles(
     fields: Mapping[str, str] | None = None,
     *,
     date_order: str | None = None,
+    encoding: str | None = None,
     earlier: Earlier | None = None,
 ) -> Iterator[Article]:
     """Stream a file's articles in order. A fault raises `InputError` when it is reached.
@@ -44,18 +45,19 @@ def read_articles(
     """
     earlier = earlier or Earlier()
     file, columns = _articles_file(Path(path)), Fields(fields, earlier.columns)
-    return _articles(file, columns, checked_date_order(date_order), earlier)
+    return _articles(file, columns, checked_date_order(date_order), encoding, earlier)
 
 
 def _articles(
-    file: Path, fields: Fields, date_order: str | None, earlier: Earlier
+    file: Path, fields: Fields, date_order: str | None, encoding: str | None, earlier: Earlier
 ) -> Iterator[Article]:
     places: dict[str, str] = {}
     any_content = is_table = has_warned = corrects = False
     read = partial(_article, date_order=date_order)
-    for record in _without_notes(
-        read_records(InputFile(file), fields.known_names, advice=_WANTED_IN_A_HEADER), earlier
-    ):
+    records = read_records(
+        InputFile(file, encoding), fields.known_names, advice=_WANTED_IN_A_HEADER
+    )
+    for record in _without_notes(records, earlier):
         found = fields.sort(record)
         if "id" not in found.values:
             raise fields.no_id(record)

@@ -15,6 +15,7 @@ from eventa_search.errors import InputError
 
 _SEPARATORS = ",;\t|"
 _BETWEEN_NAMES = re.compile(f'["{_SEPARATORS}]')
+_FENCE = re.compile(r"\s*(?:```|~~~)[`~]*+ ?\w*\s*")
 _LONGEST_HEADER, _LONGEST_SAMPLE = 200_000, 2000
 _LONGEST_CELL = 2**31 - 1
 
@@ -29,12 +30,16 @@ def read_delimited(
     top = [line[:_LONGEST_HEADER] for line in islice(file.lines(), grid.MOST_ROWS_ABOVE_A_HEADER)]
     names = _BETWEEN_NAMES.split(",".join(known))
     number = grid.header_number(map(_BETWEEN_NAMES.split, top), names)
-    if number is not None:
-        rows = _rows(file, number + 1, _separator(top[number]))
-        return grid.records_under(next(rows)[1], rows, file.path)
     first = next(filter(str.strip, file.lines()), None)
-    if headless and first and "\t" in first.lstrip():
-        return grid.records_under(list(headless), _rows(file, 1, "\t"), file.path)
+    if number is not None:
+        separator, is_fenced = _separator(top[number]), any(map(_FENCE.fullmatch, top[:number]))
+        rows = _rows(file, number + 1, separator, is_fenced)
+        return grid.records_under(next(rows)[1], rows, file.path)
+    start = next((n for n, line in enumerate(top, 1) if _FENCE.fullmatch(line)), 0)
+    if headless and "\t" in next(filter(str.strip, islice(file.lines(), start, None)), "").lstrip():
+        return grid.records_under(
+            list(headless), _rows(file, start + 1, "\t", start > 0), file.path
+        )
     raise grid.no_header(file.path, first, advice)
 
 
@@ -46,18 +51,23 @@ def _separator(header: str) -> str:
     return (dialect and dialect.delimiter) or ","
 
 
-def _rows(file: InputFile, first_line: int, separator: str) -> Iterator[grid.Cells]:
+def _rows(
+    file: InputFile, first_line: int, separator: str, is_fenced: bool
+) -> Iterator[grid.Cells]:
     if separator == "\t":
         # A spreadsheet quotes the cells of a TSV file. Other programs leave quotes as plain text,
         # and the line that shows it may be the last, which no sample would hold.
         try:
-            deque(_cells(file, first_line, delimiter=separator), maxlen=0)
+            deque(_cells(file, first_line, is_fenced, delimiter=separator), maxlen=0)
         except _QuotingError:
-            return _cells(file, first_line, delimiter=separator, quoting=csv.QUOTE_NONE)
-    return _cells(file, first_line, delimiter=separator)
+            return _cells(file, first_line, is_fenced, delimiter=separator, quoting=csv.QUOTE_NONE)
+    return _cells(file, first_line, is_fenced, delimiter=separator)
 
 
-def _cells(file: InputFile, first_line: int, **dialect: Any) -> Iterator[grid.Cells]:
+def _cells(
+    file: InputFile, first_line: int, is_fenced: bool, **dialect: Any
+) -> Iterator[grid.Cells]:
+    """With `is_fenced`, the table is in a Markdown fence, and what lies outside is not read."""
     row = line = first_line
     size = 0
 
@@ -67,10 +77,13 @@ def _cells(file: InputFile, first_line: int, **dialect: Any) -> Iterator[grid.Ce
 
     def within_the_limit() -> Iterator[str]:
         nonlocal size
+        is_outside = False
         for text in islice(file.lines(), first_line - 1, None):
+            is_fence = is_fenced and not size and bool(_FENCE.fullmatch(text))
+            is_outside ^= is_fence
             size += len(text.encode())
             check_record_size(size, place())
-            yield text
+            yield "\n" if is_fence or is_outside else text
 
     csv.field_size_limit(_LONGEST_CELL)
     reader = csv.reader(within_the_limit(), strict=True, skipinitialspace=True, **dialect)

@@ -1,5 +1,6 @@
 """Rows of cells as people lay them out: a header, perhaps under a title, and the rows below it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from eventa_search.archive.formats.record import Record
 from eventa_search.errors import InputError
 
 MOST_ROWS_ABOVE_A_HEADER = 30
+# An empty row, or the line that Markdown draws under a header.
+_RULE = re.compile(r"(?:[-:]{3,})?")
 
 # A row's place, and its cells up to the last that holds anything.
 Cells = tuple[str, list[str]]
@@ -42,16 +45,12 @@ def records_under(header: Sequence[str], below: Iterable[Cells], path: Path) -> 
         if match_key(column) in columns:
             raise InputError(f"{path} has two columns named {column!r}. Rename or delete one.")
         columns[match_key(column)] = column
-    has_rows = False
     for place, cells in below:
         if len(cells) > len(columns):
             raise InputError(
                 f"{place}: {len(cells)} cells under a header of {len(columns)}. "
                 "Name each column, and put quotes round text that holds the separator."
             )
-        if cells and cells != header:
-            has_rows = True
+        if cells != header and not _RULE.fullmatch("".join(cells)):
             padded = cells + [""] * (len(columns) - len(cells))
             yield Record(place, dict(zip(columns.values(), padded, strict=True)), is_row=True)
-    if not has_rows:
-        raise InputError(f"{path} has a header but no rows.")

@@ -1,5 +1,6 @@
 """A user's file as bytes or as text, unpacked, and within the limits."""
 
+import codecs
 import gzip
 import io
 import os
@@ -20,15 +21,29 @@ from eventa_search.errors import InputError
 SUBMISSION_MEMBER = "submission.csv"
 
 _GZIP_MARK, _ZIP_MARK = b"\x1f\x8b", b"PK\x03\x04"
+# UTF-32's mark begins as UTF-16's does, so it comes first.
+_BYTE_ORDER_MARKS = {
+    "utf-8-sig": (codecs.BOM_UTF8,),
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+}
 
 
 class InputFile:
     """Each reading starts from the top. A file past a limit is refused before any is made.
 
     `is_held` says that the caller keeps all of it in memory. Only then may it be a pipe.
+    A byte order mark overrules `encoding`, and `option` is how the user gives that.
     """
 
-    def __init__(self, path: PathLike, *, is_held: bool = False) -> None:
+    def __init__(
+        self,
+        path: PathLike,
+        encoding: str | None = None,
+        *,
+        is_held: bool = False,
+        option: str = "--encoding",
+    ) -> None:
         self.path, self.suffix = Path(path), format_suffix(Path(path))
         self._is_held, self._piped = is_held, None
         with self._explained():
@@ -47,7 +62,16 @@ class InputFile:
                     self.check_size(unpacked := unpacked + len(chunk))
         with self.opened() as stream:
             self.start = stream.read(4096)
-        self.first_character = self.start.decode("utf-8-sig", "ignore").lstrip()[:1]
+        marked = (name for name, marks in _BYTE_ORDER_MARKS.items() if self.start.startswith(marks))
+        self.encoding, self.option = next(marked, encoding), option
+        try:
+            self.first_character = self.start.decode(self.encoding or "utf-8", "ignore").lstrip()[
+                :1
+            ]
+        except (LookupError, ValueError, TypeError) as error:
+            raise InputError(
+                f"{option} {encoding!r} is not a text encoding. Name one, such as cp1252."
+            ) from error
 
     def check_size(self, unpacked: int) -> None:
         if self._is_held:
@@ -79,13 +103,11 @@ class InputFile:
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
         """The text after any byte order mark, each line ending in a plain newline."""
-        with self.opened() as stream, io.TextIOWrapper(stream, "utf-8-sig") as text:
+        with self.opened() as stream, io.TextIOWrapper(stream, self.encoding or "utf-8") as text:
             try:
                 yield text
-            except UnicodeDecodeError as error:
-                raise self._undecodable(
-                    error, stream.tell() - len(error.object) + error.start
-                ) from error
+            except UnicodeError as error:
+                raise self._undecodable(error, stream.tell()) from error
 
     def lines(self) -> Iterator[str]:
         """A line over the limit for a record comes in parts."""
@@ -121,17 +143,25 @@ class InputFile:
             "put that file at the root of the zip."
         )
 
-    def _undecodable(self, error: UnicodeDecodeError, offset: int) -> InputError:
+    def _undecodable(self, error: UnicodeError, bytes_read: int) -> InputError:
+        name = (self.encoding or "utf-8").removesuffix("-sig").upper()
+        fix = (
+            f"Name the file's encoding, as in {self.option} cp1252 for the plain CSV that Excel "
+            "saves in western Europe and the Americas, or save it as UTF-8."
+        )
+        if not isinstance(error, UnicodeDecodeError):
+            return InputError(f"{self.path} is not {name} ({error}). {fix}")
+        offset = bytes_read - len(error.object) + error.start
         line, before = 1, b""
         with self.opened() as stream:
             for start in range(0, offset, limits.MB):
                 before = stream.read(min(limits.MB, offset - start))
                 line += before.count(b"\n")
-        words = before[-30:].decode(error.encoding, "ignore").rpartition("\n")[2]
+        words = before[-32:].decode(name, "ignore").rpartition("\n")[2]
         return InputError(
-            f"{self.path}, line {line}: byte {error.object[error.start]:#04x} is not UTF-8"
+            f"{self.path}, line {line}: byte {error.object[error.start]:#04x} is not {name}"
             + f" (after {words!r})" * bool(words)
-            + '. Save the file as UTF-8; a spreadsheet calls that "CSV UTF-8".'
+            + f". {fix}"
         )
 
     @contextmanager

@@ -30,8 +30,11 @@ def read_parquet_records(file: InputFile) -> Iterator[Record]:
         try:
             for batch in _batches(stream, file):
                 # A value that many rows repeat is stored once, so the footer's sizes leave it out.
-                unpacked += batch.nbytes
-                file.check_size(unpacked)
+                size = _decoded_size(batch.to_struct_array())
+                for offset in range(batch.num_rows if size > MOST_RECORD_BYTES else 0):
+                    row = batch.slice(offset, 1).to_struct_array()
+                    check_record_size(_decoded_size(row), f"{path}, row {number + offset + 1}")
+                file.check_size(unpacked := unpacked + size)
                 for offset in range(batch.num_rows):
                     number += 1
                     if record := _record(batch.slice(offset, 1), f"{path}, row {number}"):
@@ -48,11 +51,30 @@ def read_parquet_records(file: InputFile) -> Iterator[Record]:
 def _batches(stream: IO[bytes], file: InputFile) -> Iterator[Any]:
     from pyarrow.parquet import ParquetFile
 
-    parquet = ParquetFile(stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
-    groups = [parquet.metadata.row_group(number) for number in range(parquet.num_row_groups)]
-    columns = [group.column(number) for group in groups for number in range(group.num_columns)]
-    declared = sum(max(column.total_uncompressed_size, column.num_values) for column in columns)
-    file.check_size(declared)
+    footer = ParquetFile(stream).metadata
+    groups = [footer.row_group(number) for number in range(footer.num_row_groups)]
+    leaves = [footer.schema.column(number) for number in range(footer.num_columns)]
+    chunks = [(leaf, group.column(n)) for group in groups for n, leaf in enumerate(leaves)]
+    file.check_size(
+        sum(
+            max(c.total_uncompressed_size, c.num_values * max(leaf.length, 1)) for leaf, c in chunks
+        )
+    )
+    # One row's list can repeat a long text any number of times. Kept as a dictionary, it can be
+    # measured before it is written out.
+    in_lists = {
+        leaf.path
+        for leaf in leaves
+        if leaf.max_repetition_level and leaf.physical_type == "BYTE_ARRAY"
+    }
+    in_lists -= {leaf.path for leaf, chunk in chunks if "DELTA" in " ".join(chunk.encodings)}
+    parquet = ParquetFile(
+        stream,
+        metadata=footer,
+        read_dictionary=in_lists,
+        buffer_size=_BUFFER_BYTES,
+        pre_buffer=False,
+    )
     for number, group in enumerate(groups):
         # Every row could repeat one value that is nearly as large as its whole group.
         rows = _MOST_BYTES_A_BATCH // max(group.total_byte_size, 1)
@@ -60,8 +82,20 @@ def _batches(stream: IO[bytes], file: InputFile) -> Iterator[Any]:
         yield from parquet.iter_batches(size, row_groups=[number], use_threads=False)
 
 
+def _decoded_size(array: Any) -> int:
+    from pyarrow import compute, types
+
+    if types.is_dictionary(array.type) and not types.is_primitive(array.type.value_type):
+        lengths = compute.binary_length(array.dictionary).take(array.indices)
+        return int(compute.sum(lengths, min_count=0).as_py() + array.indices.nbytes)
+    if types.is_struct(array.type):
+        return sum(map(_decoded_size, array.flatten()))
+    if types.is_map(array.type):
+        return _decoded_size(array.values[array.offsets[0].as_py() : array.offsets[-1].as_py()])
+    return _decoded_size(array.flatten()) if types.is_nested(array.type) else int(array.nbytes)
+
+
 def _record(row: Any, place: str) -> Record | None:
-    check_record_size(row.nbytes, place)
     try:
         fields = _as_json(row.to_pylist(maps_as_pydicts="lossy")[0])
     except UnicodeDecodeError as error:

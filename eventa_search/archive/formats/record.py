@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+_FIRST_INEXACT = 1e15
+
 
 class Record(NamedTuple):
     """`place` names the file and the row. `key` is the record's key in an object keyed by id.
@@ -17,3 +19,10 @@ class Record(NamedTuple):
 
 def is_blank(value: Any) -> bool:
     return value is None or (isinstance(value, str) and (not value or value.isspace()))
+
+
+def number_text(number: float) -> str:
+    """`1001` for 1001.0. A whole number too long for a float to hold is written as rounded."""
+    if number.is_integer():
+        return str(int(number)) if abs(number) < _FIRST_INEXACT else f"{number:.5E}"
+    return repr(number)

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from eventa_search.archive.formats.delimited import read_delimited
+from eventa_search.archive.formats.feeds import read_feed
 from eventa_search.archive.formats.input_file import InputFile
 from eventa_search.archive.formats.json_records import read_json_records
 from eventa_search.archive.formats.parquet_records import PARQUET_MARK, read_parquet_records
 from eventa_search.archive.formats.record import Record
+from eventa_search.archive.formats.workbook import read_workbook
 from eventa_search.errors import InputError
 
 _BY_SUFFIX = {
@@ -20,10 +22,14 @@ _BY_FIRST_CHARACTER = {"{": "json", "[": "json", "<": "xml"}
 
 
 def format_of(file: InputFile) -> str:
+    if file.start.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(
+            f"{file.path} is an old .xls workbook, or has a password. Save it as .xlsx with none."
+        )
     if file.suffix == ".parquet" or file.start.startswith(PARQUET_MARK):
         return "parquet"
-    if file.start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError(f'{file.path} is a workbook or a zip. Save the sheet as "CSV UTF-8".')
+    if file.suffix in (".xlsx", ".xlsm") or file.start.startswith(b"PK\x03\x04"):
+        return "workbook"
     return _BY_SUFFIX.get(file.suffix) or _BY_FIRST_CHARACTER.get(file.first_character, "table")
 
 
@@ -40,6 +46,8 @@ def read_records(
             return read_parquet_records(file)
         case "json":
             return read_json_records(file)
+        case "workbook":
+            return read_workbook(file, known, advice)
         case "xml":
-            raise InputError(f"{file.path} is XML or HTML. Export it as CSV, JSON or Parquet.")
+            return read_feed(file)
     return read_delimited(file, known, headless, advice)

@@ -13,6 +13,7 @@ from pathlib import Path
 from eventa_search.archive.files import PathLike, write_atomically
 from eventa_search.archive.formats.column_names import match_key
 from eventa_search.archive.formats.input_file import InputFile
+from eventa_search.archive.formats.record import number_text
 from eventa_search.archive.formats.records import read_records
 from eventa_search.errors import InputError
 
@@ -79,9 +80,20 @@ class Table:
                 )
         return rows
 
+    def by_id_or_number(self, names: Sequence[str]) -> dict[str, Row]:
+        """With no such column, a row's id is its number."""
+        column = self.column(names)
+        return self.by_id(column) if column else {str(n): row for n, row in enumerate(self.rows, 1)}
 
-def read_table(path: PathLike, known: Sequence[str], *, headless: Sequence[str] = ()) -> Table:
-    return table_in(InputFile(path, is_held=True), known, headless=headless)
+
+def read_table(
+    path: PathLike,
+    known: Sequence[str],
+    *,
+    headless: Sequence[str] = (),
+    encoding: str | None = None,
+) -> Table:
+    return table_in(InputFile(path, encoding, is_held=True), known, headless=headless)
 
 
 def table_in(file: InputFile, known: Sequence[str], *, headless: Sequence[str] = ()) -> Table:
@@ -91,10 +103,10 @@ def table_in(file: InputFile, known: Sequence[str], *, headless: Sequence[str] =
     records = []
     for record in read_records(file, known, headless=headless):
         fields = {"id": record.key, **record.fields} if record.key else record.fields
-        filled = {spelled(k): "" if v is None else str(v).strip() for k, v in fields.items()}
+        filled = {spelled(key): _cell(value) for key, value in fields.items()}
         records.append((record.place, filled))
     if not records:
-        raise InputError(f"{file.path} is empty.")
+        raise InputError(f"{file.path} is empty: it has no rows.")
     blank = dict.fromkeys(names.values(), "")
     rows = tuple(Row(place, blank | cells) for place, cells in records)
     table = Table(file.path, tuple(blank), rows)
@@ -144,6 +156,13 @@ def warn_if_reformatted(key: str, place: str) -> bool:
             key,
         )
     return is_suspect
+
+
+def _cell(value: object) -> str:
+    # A data frame turns a column of numbers into floats as soon as one is missing.
+    if isinstance(value, float):
+        return number_text(value)
+    return "" if value is None else str(value).strip()
 
 
 def _as_text(cell: object) -> object:

@@ -44,7 +44,9 @@ class PhotoBatch:
         return self.folder.root / self.folder.locate(Photo(row.name))
 
 
-def read_photo_batch(path: Path, *, leaving_out: Path | None = None) -> PhotoBatch:
+def read_photo_batch(
+    path: Path, *, leaving_out: Path | None = None, encoding: str | None = None
+) -> PhotoBatch:
     """`leaving_out` is a subfolder that holds results, and no photos to check."""
     if path.is_dir():
         folder = PhotoFolder(path)
@@ -53,7 +55,7 @@ def read_photo_batch(path: Path, *, leaving_out: Path | None = None) -> PhotoBat
         if not files:
             raise InputError(f"{path} holds no photos.")
         return PhotoBatch(folder, ("photo",), [BatchRow({"photo": f}, f) for f in files])
-    table = read_table(path, (*_PHOTO_COLUMNS, _CLAIMED_DATE))
+    table = read_table(path, (*_PHOTO_COLUMNS, _CLAIMED_DATE), encoding=encoding)
     photo, claimed = table.required_column(_PHOTO_COLUMNS), table.column([_CLAIMED_DATE])
     given = ({name: as_written(cell) for name, cell in row.cells.items()} for row in table.rows)
     rows = [BatchRow(cells, cells[photo], cells[claimed] if claimed else "") for cells in given]

@@ -5,7 +5,7 @@ import posixpath
 import re
 import unicodedata
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from eventa_search.archive.files import PathLike
@@ -23,7 +23,7 @@ PHOTO_SUFFIXES = frozenset(
 # A web address, a drive letter, or a path from the top of some file system.
 _ROOTED = re.compile(r"(?:[A-Za-z][A-Za-z\d+.-]*:)?/")
 # WordPress's pages show a resized copy of the photo that was uploaded.
-_WEB_SIZE = re.compile(r"-(?:\d+x\d+|scaled)(?=\.\w+$)")
+WEB_SIZE = re.compile(r"(?:-\d+x\d+|-scaled){1,2}$")
 
 
 class PhotoFolder:
@@ -39,14 +39,15 @@ class PhotoFolder:
         given = os.fspath(photo.path or photo.id)
         reference = given.replace("\\", "/")
         if _ROOTED.match(reference):
-            found = self._by_tail(reference) or self._by_tail(_WEB_SIZE.sub("", reference))
+            found = next(filter(None, map(self._by_tail, _at_any_size(reference))), [])
             if not found:
                 raise PhotoError(f"{given!r} is outside the photo folder, which has no such file")
         else:
             reference = posixpath.normpath(reference)
             if reference.split("/")[0] == "..":
                 raise PhotoError(f"{given!r} is outside the photo folder")
-            found = self._matching(reference, anywhere=not photo.path and "/" not in reference)
+            matching = partial(self._matching, anywhere=not photo.path and "/" not in reference)
+            found = next(filter(None, map(matching, _at_any_size(reference))), [])
         if not found:
             raise PhotoError(f"no file for {reference!r} in the photo folder")
         if len(found) > 1:
@@ -149,6 +150,13 @@ class PhotoFolder:
             return []
         tails = ("/".join(parts[start:]) for start in range(len(parts)))
         return next(filter(None, (self._matching(tail, anywhere=False) for tail in tails)), [])
+
+
+def _at_any_size(reference: str) -> list[str]:
+    """The name, and then those that WordPress gives the upload which it is a copy of."""
+    stem, suffix = posixpath.splitext(reference)
+    uploads = [WEB_SIZE.sub("", stem) + end + suffix for end in ("", "-scaled")]
+    return list(dict.fromkeys([reference, *uploads])) if _has_suffix(reference) else [reference]
 
 
 def _distance(reference: str, file: str, anywhere: bool) -> int:
