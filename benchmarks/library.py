@@ -101,7 +101,7 @@ def main() -> None:
     for id in dict.fromkeys(photo.id for article in articles for photo in photos_of(article)):
         folder.save(id)
     with IndexWriter(index, stages=chosen.stages, overwrite=True) as writer:
-        writer.add(articles, images=folder.root)
+        writer.add(articles, images=folder.root, prune=True)
     report: dict[str, object] = {"in_articles": folder.count}
     report["articles_before"] = article_scores(index, truth)
 

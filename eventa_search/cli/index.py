@@ -14,7 +14,7 @@ from eventa_search.errors import InputError, StorageError
 from eventa_search.index.folder import IndexFolder, size_on_disk, storage_errors
 
 _SKIPPED_SHOWN = 5
-_READING_OPTIONS = ("images", "fields", "date_order", "encoding", "restore")
+_READING_OPTIONS = ("images", "fields", "date_order", "encoding", "restore", "prune")
 
 
 def _parse_fields(given: Iterable[str]) -> dict[str, str] | None:
@@ -46,6 +46,10 @@ def _writer_options(command: Callable[..., None]) -> Callable[..., None]:
                 help="How to read 03/04/2021: day or month first.",
             ),
             options.encoding_option,
+            click.option("--restore", is_flag=True, help="Take in what was deleted, too."),
+            click.option(
+                "--prune", is_flag=True, help="Go on even if most of the folder's photos are gone."
+            ),
             click.option("--recipe", metavar="NAME|FILE", help="Build this recipe's stages."),
             click.option(
                 "--stages", metavar="A,B", help="Only these stages, such as bm25,passages."
@@ -92,9 +96,8 @@ def build(index: Path, articles: Path | None, **chosen: Any) -> None:
 @options.index_argument
 @click.argument("articles", type=options.PATH, required=False)
 @_writer_options
-@click.option("--restore", is_flag=True, help="Take in the folder's deleted photos again.")
 def add(index: Path, articles: Path | None, **chosen: Any) -> None:
-    """Add or replace ARTICLES, take in a folder's new and changed photos, or add stages.
+    """Add or correct ARTICLES, take in a folder's new and changed photos, or add stages.
 
     Only what has changed is encoded.
     """
@@ -105,12 +108,13 @@ def add(index: Path, articles: Path | None, **chosen: Any) -> None:
 @index.command()
 @options.index_argument
 @click.argument("ids", nargs=-1, required=True)
-def delete(index: Path, ids: tuple[str, ...]) -> None:
-    """Remove articles or loose photos from every search. `compact` erases their text."""
+@click.option("--photos", is_flag=True, help="The IDS are photos', even if articles have them too.")
+def delete(index: Path, ids: tuple[str, ...], photos: bool) -> None:
+    """Remove articles or photos, and keep them out. `compact` erases their text."""
     IndexFolder(index).current_store()
     with eventa_search.IndexWriter(index) as writer:
         before = _counts(index)
-        writer.delete(ids)
+        writer.delete(ids, photos=photos)
     after = _counts(index)
     for kind in ("articles", "photos"):
         if deleted := before[kind] - after[kind]:
@@ -157,6 +161,14 @@ def _write(index: Path, articles: Path | None, chosen: dict[str, Any]) -> None:
     reading = {name: chosen.pop(name) for name in _READING_OPTIONS if name in chosen}
     with eventa_search.IndexWriter(index, **chosen) as writer:
         writer.add(articles or [], **reading)
+    counts = writer.counts
+    photos = counts.pop("photos kept out")
+    if articles:
+        say("Articles: " + ", ".join(f"{count:,} {fate}" for fate, count in counts.items()) + ".")
+    if photos:
+        say(f"Photos: {photos:,} kept out.")
+    if photos or counts["kept out"]:
+        say("What was deleted stays out, unless you pass --restore.")
     _describe(_summary(index))
 
 
@@ -196,8 +208,9 @@ def _describe(summary: dict[str, Any]) -> None:
         *(("stage", _stage_line(stage)) for stage in summary["stages"]),
         *(("left out", f"{name}: {reason}") for name, reason in summary["left_out"].items()),
     ]
-    if summary["deleted_photos"]:
-        lines.append(("deleted", f"{summary['deleted_photos']:,} photos are kept out of scans"))
+    if summary["deleted_articles"] or summary["deleted_photos"]:
+        deleted = "{deleted_articles:,} articles and {deleted_photos:,} photos are kept out"
+        lines.append(("deleted", deleted.format_map(summary)))
     if adapter:
         source = "caption-photo pairs" if adapter["trained"] else "photos and nearby text"
         lines.append(("adapter", f"fitted on {adapter['examples']:,} {source}"))

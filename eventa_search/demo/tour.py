@@ -30,7 +30,7 @@ def tour(folder: Path, *, recipe: str | None = None, kept: bool = False) -> Iter
 
 def build(archive: DemoArchive, recipe: str | None) -> Iterator[str]:
     yield "Indexing a small archive. Models are downloaded the first time they are used."
-    with IndexWriter(archive.index, recipe=recipe, overwrite=True) as writer:
+    with IndexWriter(archive.index, recipe=recipe or "default", overwrite=True) as writer:
         writer.add(archive.articles, images=archive.photos)
 
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import sqlite3
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 
 from eventa_search.index.catalogue import Catalogue
 from eventa_search.index.folder import remove, sync
+from eventa_search.index.ledger import Ledger
 from eventa_search.index.manifest import FileRecord, Manifest, StageRecord
 from eventa_search.index.records import (
     CARD_MARK,
@@ -28,7 +29,7 @@ from eventa_search.index.snapshot import Snapshot
 from eventa_search.values import Article
 
 _BUILT = "built"
-_VERSIONED = ("articles", "photos", "withdrawn")
+_VERSIONED = ("articles", "photos", "withdrawn", "withdrawn_articles", "photo_rights")
 _IS_ARTICLE = f"unicode(articles.id) != {ord(CARD_MARK)}"
 _PHOTOS_OF = "SELECT photo_id FROM links WHERE article IN (SELECT row FROM articles WHERE {})"
 _IS_SHOWN = (
@@ -55,6 +56,9 @@ class Draft:
         self.generation = published + 1
         self.manifest = self._published = manifest
         self._folder = self.store / _BUILT / f"{self.generation:06d}"
+        self.withdrawn_photos = Ledger[bytes](catalogue, self.generation, "withdrawn")
+        self.withdrawn_articles = Ledger[bytes](catalogue, self.generation, "withdrawn_articles")
+        self.photo_rights = Ledger[str](catalogue, self.generation, "photo_rights")
         self._discard_unpublished()
 
     @property
@@ -85,11 +89,24 @@ class Draft:
 
     def holds(self, article_id: str, given_json: str) -> bool:
         """Is this very article already the newest under its id?"""
+        return self.digest_of(article_id) == digest(given_json.encode())
+
+    def digest_of(self, article_id: str) -> bytes | None:
         newest = self.catalogue.query(
             "SELECT digest FROM articles WHERE id = ? AND removed IS NULL ORDER BY row DESC",
             [article_id],
         )
-        return bool(newest) and newest[0][0] == digest(given_json.encode())
+        return newest[0][0] if newest else None
+
+    def articles_losing_photos(self) -> list[int]:
+        """The rows of published articles that this generation removes, or removes a photo of."""
+        sql = (
+            f"SELECT row FROM articles WHERE added < :g AND {_IS_ARTICLE} AND (removed = :g OR "
+            "removed IS NULL AND row IN (SELECT article FROM links WHERE photo_id IN ("
+            "SELECT id FROM photos WHERE removed = :g "
+            "EXCEPT SELECT id FROM photos WHERE added = :g)))"
+        )
+        return [row for (row,) in self.catalogue.query(sql, {"g": self.generation})]
 
     @contextmanager
     def adding(self) -> Iterator[None]:
@@ -156,19 +173,23 @@ class Draft:
         )
         return dict(rows)
 
-    def withdrawn(self) -> dict[bytes, bytes]:
-        """The digest of each deleted photo, by its `StoredPhoto.sighting`."""
-        listed = "SELECT sighting, digest FROM withdrawn WHERE removed IS NULL"
-        return dict(self.catalogue.query(listed))
+    def new_photos(self) -> list[StoredPhoto]:
+        return list(self._photos("added = :g").values())
 
-    def withdraw(self, digests: Mapping[bytes, bytes]) -> None:
-        with self.catalogue.transaction() as sql:
-            for entry in digests.items():
-                _insert_row(sql, "withdrawn", *entry, self.generation, None)
+    def copies_of(self, photos: Iterable[StoredPhoto]) -> list[StoredPhoto]:
+        """The live photos whose files have the content of any of these."""
+        digests = [photo.digest.hex().upper() for photo in photos if photo.digest]
+        alike = "hex(digest) IN (SELECT value FROM json_each(:digests))"
+        return list(self._photos(alike, digests=json.dumps(digests)).values()) if digests else []
 
-    def forget_withdrawn(self) -> None:
-        with self.catalogue.transaction() as sql:
-            sql.execute("UPDATE withdrawn SET removed = ? WHERE removed IS NULL", [self.generation])
+    def withheld_photos(self) -> dict[str, int]:
+        """The deleted photos that articles still name, each with the row of one such article."""
+        sql = (
+            "SELECT photo_id, article FROM links JOIN articles ON row = article "
+            f"WHERE removed IS NULL AND {_IS_ARTICLE} AND NOT EXISTS "
+            "(SELECT 1 FROM photos WHERE photos.id = photo_id AND photos.removed IS NULL)"
+        )
+        return dict(self.catalogue.query(sql)) if self.withdrawn_photos.entries() else {}
 
     def articles_showing(self, photo_id: str) -> set[str]:
         rows = self.catalogue.query(
@@ -209,10 +230,10 @@ class Draft:
                 [(self.generation, id) for id in ids],
             )
 
-    def _photos(self, condition: str) -> dict[str, StoredPhoto]:
+    def _photos(self, condition: str, **parameters: str) -> dict[str, StoredPhoto]:
         rows = self.catalogue.query(
             f"SELECT {PHOTO_COLUMNS} FROM photos WHERE removed IS NULL AND {condition}",
-            {"g": self.generation},
+            {"g": self.generation, **parameters},
         )
         return {row[0]: StoredPhoto.from_row(row) for row in rows}
 

@@ -156,10 +156,20 @@ def storage_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.Error) as error:
-        code = getattr(error, "sqlite_errorname", None) or getattr(error, "errno", None)
+        code = _code(error)
         raise StorageError(
             f"the index at {path} cannot be used: {error}. {_ADVICE.get(code, '')}".strip()
         ) from error
+
+
+def is_passing(error: StorageError) -> bool:
+    """Is it a full disk or a long wait, rather than damage?"""
+    code = _code(error.__cause__)
+    return code == "SQLITE_BUSY" or _ADVICE.get(code) == _NO_ROOM
+
+
+def _code(error: BaseException | None) -> int | str | None:
+    return getattr(error, "sqlite_errorname", None) or getattr(error, "errno", None)
 
 
 def damaged(path: Path) -> StorageError:

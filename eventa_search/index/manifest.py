@@ -39,6 +39,7 @@ class StageRecord(Settings):
     vectors: StorePath | None = None
     vector_count: int = 0
     projection: StorePath | None = None
+    photos_at_last_fit: int = 0
 
     @property
     def rows(self) -> int:

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from datetime import date, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -72,15 +73,27 @@ class StoredPhoto:
         return self.stamp and self.stamp.partition(" ")[0]
 
     @property
-    def sighting(self) -> bytes:
-        """Names the file in its present state, without telling its name."""
-        return digest(os.fsencode(f"{self.root}/{self.path} {self.file_stamp}"))
+    def place(self) -> bytes:
+        """Stands for the file's path, without telling it."""
+        return digest(os.fsencode(f"{self.root}/{self.path}"))
 
-    def file(self, root: Path | None = None) -> Path | None:
-        """Where the file is, under `root` if the folder has moved."""
+    def file(self, moved_to: Path | None = None) -> Path | None:
+        """Where the file is. `moved_to` may be its folder's new place, or the parent of that."""
         if self.root is None or self.path is None:
             return None
-        return (root or Path(self.root)) / self.path
+        recorded = Path(self.root, self.path)
+        if moved_to is None or moved_to == Path(self.root):
+            return recorded
+        # An index may have several photo folders, with different photos of one name.
+        places = [moved_to / self.path, moved_to / Path(self.root).name / self.path]
+        return next(filter(self._is_in, places), recorded)
+
+    def _is_in(self, file: Path) -> bool:
+        stamp = stamp_of(file)
+        if stamp is None:
+            return False
+        is_moved = stamp == self.file_stamp and not stamp_of(f"{self.root}/{self.path}")
+        return is_moved or self.digest == _remembered_digest(file, stamp)
 
     def to_row(self) -> tuple[Any, ...]:
         paths = (path and os.fsencode(path) for path in (self.reference, self.root, self.path))
@@ -142,6 +155,23 @@ def digest(content: bytes) -> bytes:
 def text_checksum(values: Iterable[object]) -> int:
     """SQLite's own check sees a broken structure, but not an altered letter."""
     return zlib.crc32("\0".join(map(str, values)).encode())
+
+
+def stamp_of(file: str | Path) -> str | None:
+    try:
+        status = os.stat(file)  # noqa: PTH116
+    except OSError:
+        return None
+    return f"{status.st_size}:{status.st_mtime_ns}"
+
+
+@lru_cache(maxsize=4096)
+def _remembered_digest(file: Path, stamp: str) -> bytes | None:
+    """`stamp` is there so that a file which has changed is read again."""
+    try:
+        return file_digest(file) if file.is_file() else None
+    except OSError:
+        return None
 
 
 def file_digest(path: Path) -> bytes:

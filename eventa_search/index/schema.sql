@@ -68,11 +68,29 @@ CREATE TABLE IF NOT EXISTS photos (
 );
 CREATE INDEX IF NOT EXISTS photos_by_id ON photos (id);
 
--- Deleted photos, which a scan of their folder must not bring back. Only hashes are kept: of the
--- file's content, and of its place, size and time of change, which spares reading it again.
+-- Deleted photos, which no scan or article may bring back. Only hashes are kept: `digest` is of the
+-- file's content, and each `sighting` is of its place, its pixels or its id.
 CREATE TABLE IF NOT EXISTS withdrawn (
     sighting BLOB NOT NULL,
     digest BLOB NOT NULL,
     added INTEGER NOT NULL,
     removed INTEGER
 );
+
+-- Deleted articles, by the hash of their id, which a later export must not bring back.
+CREATE TABLE IF NOT EXISTS withdrawn_articles (
+    mark BLOB NOT NULL,
+    value BLOB NOT NULL,
+    added INTEGER NOT NULL,
+    removed INTEGER
+);
+
+-- The credit and terms that a photo had in articles that it has left, as a description in JSON.
+-- Each is kept under the hash of the file's content, and under that of its place.
+CREATE TABLE IF NOT EXISTS photo_rights (
+    mark BLOB NOT NULL,
+    description TEXT NOT NULL,
+    added INTEGER NOT NULL,
+    removed INTEGER
+);
+CREATE INDEX IF NOT EXISTS photo_rights_by_mark ON photo_rights (mark);

@@ -26,6 +26,7 @@ def summarise(snapshot: Snapshot) -> dict[str, Any]:
         "passages": int(articles.searchable[articles.passage_article].sum()),
         "photos": int(tables.usable_photos.sum()),
         "loose_photos": tables.loose_photo_count(),
+        "deleted_articles": tables.withdrawn_article_count(),
         "deleted_photos": tables.withdrawn_count(),
         "photo_folder": manifest.photo_folder,
         "skipped_photos": {photo.id: photo.problem for photo in tables.skipped_photos()},
@@ -42,6 +43,7 @@ def summarise(snapshot: Snapshot) -> dict[str, Any]:
 def _stage(snapshot: Snapshot, record: StageRecord) -> dict[str, Any]:
     stage, articles = record.settings, snapshot.tables.articles
     lacking: list[str] = []
+    cards = 0
     if isinstance(stage, LuceneStage):
         entries = articles.searchable
     elif stage.unit == "photo":
@@ -49,7 +51,8 @@ def _stage(snapshot: Snapshot, record: StageRecord) -> dict[str, Any]:
     else:
         entries = snapshot.vectors(record).present & articles.live[articles.passage_article]
         lacking = _articles_with_nan(snapshot, entries)
-    counts = {"name": record.name, "unit": stage.unit, "entries": int(entries.sum())}
+        cards = int((entries & articles.cards[articles.passage_article]).sum())
+    counts = {"name": record.name, "unit": stage.unit, "entries": int(entries.sum()) - cards}
     return counts | {"articles_with_nan": lacking} | stage.model_dump(mode="json")
 
 

@@ -208,9 +208,10 @@ class Tables:
         times = (f"coalesce(links.{t}, photos.{t}, articles.{t})" for t in ("earliest", "latest"))
         rows = self._query(
             f"SELECT article, photos.row, ordinal, position, {', '.join(times)}, "
-            "problem IS NULL FROM links JOIN articles ON articles.row = article "
-            f"JOIN photos ON photos.id = photo_id WHERE {_live('articles')} AND {_live('photos')} "
-            f"{among} ORDER BY article, ordinal",
+            "photos.row IS NOT NULL AND problem IS NULL "
+            "FROM links JOIN articles ON articles.row = article "
+            f"LEFT JOIN photos ON photos.id = photo_id AND {_live('photos')} "
+            f"WHERE {_live('articles')} {among} ORDER BY article, ordinal",
             rows=None if chosen is None else json.dumps(chosen.tolist()),
         )
         article, photo, ordinal, position, earliest, latest, usable = (
@@ -281,11 +282,19 @@ class Tables:
             yield from ((id, article.description(id)) for id in ids)
 
     def embedded_descriptions(self, photo_ids: Iterable[str]) -> dict[str, Description]:
+        """What each file says, under the credit and terms from articles that it has left."""
+        rights = (
+            f"SELECT description FROM photo_rights WHERE mark = digest AND {_live('photo_rights')}"
+        )
         rows = self._query(
-            f"SELECT id, embedded FROM photos WHERE id {_AMONG} AND {_live('photos')}",
+            f"SELECT id, embedded, ({rights if self._has('photo_rights') else 'NULL'}) "
+            f"FROM photos WHERE id {_AMONG} AND {_live('photos')}",
             rows=json.dumps(list(photo_ids), ensure_ascii=False),
         )
-        return {id: description_from_json(embedded) for id, embedded in rows}
+        return {
+            id: description_from_json(kept).over(description_from_json(embedded))
+            for id, embedded, kept in rows
+        }
 
     def loose_photo_count(self) -> int:
         sql = f"SELECT count(*) FROM photos WHERE {_live('photos')} AND loose AND problem IS NULL"
@@ -295,6 +304,10 @@ class Tables:
         sql = f"SELECT count(DISTINCT digest) FROM withdrawn WHERE {_live('withdrawn')}"
         return int(self._query(sql)[0][0])
 
+    def withdrawn_article_count(self) -> int:
+        sql = f"SELECT count(*) FROM withdrawn_articles WHERE {_live('withdrawn_articles')}"
+        return int(self._query(sql)[0][0]) if self._has("withdrawn_articles") else 0
+
     def stored_photos(self, rows: Iterable[int]) -> Iterator[StoredPhoto]:
         sql = f"SELECT row, {PHOTO_COLUMNS} FROM photos WHERE row {_AMONG}"
         return map(StoredPhoto.from_row, self._in_order(sql, rows))
@@ -302,6 +315,10 @@ class Tables:
     def skipped_photos(self) -> list[StoredPhoto]:
         sql = f"SELECT {PHOTO_COLUMNS} FROM photos WHERE {_live('photos')} AND problem IS NOT NULL"
         return [StoredPhoto.from_row(row) for row in self._query(f"{sql} ORDER BY id")]
+
+    def _has(self, table: str) -> bool:
+        """Format 1 lacks some tables."""
+        return bool(self._query("SELECT 1 FROM sqlite_master WHERE name = :name", name=table))
 
     def _row(self, table: str, item_id: str) -> int | None:
         # No stored id holds half an emoji, and SQLite refuses to be asked for one.

@@ -36,7 +36,12 @@ class Build:
         self._lacking: dict[VectorStage, set[bytes]] = {}
 
     def run(self, new_stages: Sequence[StageRecord], *, strict: bool) -> None:
+        self.encode(new_stages, strict=strict)
+        self.fit_and_derive()
+
+    def encode(self, new_stages: Sequence[StageRecord], *, strict: bool) -> None:
         draft = self._draft
+        self._supply.name_files(new_stages)
         draft.drop_unused_photos()
         snapshot = draft.snapshot()
         # Every model is loaded before any is run, so that a missing one fails at once.
@@ -52,9 +57,11 @@ class Build:
                 self._encode(snapshot, unfinished, workforce)
         self._count_vectors()
 
+    def fit_and_derive(self) -> None:
+        draft = self._draft
         snapshot = draft.snapshot()
         refit = is_due_for_fitting(snapshot)
-        fit_projections(draft, self._models, self._supply, refit=refit)
+        fit_projections(draft, self._models, self._supply)
         for record in draft.manifest.stages:
             self._derive(record, snapshot)
         fit_adapter(draft, refit=refit)

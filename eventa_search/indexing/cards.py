@@ -55,7 +55,8 @@ def _unsaid(photos: Mapping[str, StoredPhoto | None], tables: Tables) -> dict[st
     used = [id for id, photo in photos.items() if photo and photo.embedded and not photo.loose]
     for id, given in tables.given_descriptions(used):
         own[id] = own[id].without(given)
-    return own
+    loose = (id for id, photo in photos.items() if photo and photo.loose)
+    return own | tables.embedded_descriptions(loose)
 
 
 def _already_encoded(

@@ -1,6 +1,7 @@
 """Articles into the catalogue: cleaned, cut into passages, and skipped if unchanged."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice, tee
 
@@ -8,30 +9,45 @@ from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.dates import iso_date
 from eventa_search.errors import InputError
 from eventa_search.index.draft import ARTICLES_A_TRANSACTION, Draft, NewArticle
-from eventa_search.index.records import StoredArticle, article_to_json
+from eventa_search.index.records import StoredArticle, article_to_json, digest
 from eventa_search.indexing.cutting import CutArticle, cut_articles
 from eventa_search.indexing.photo_files import changed_photos, no_longer_loose
+from eventa_search.indexing.takedowns import Takedowns
 from eventa_search.progress import progress
 from eventa_search.text.cleaning import plain
-from eventa_search.values import Article, Photo
+from eventa_search.values import Article, Photo, photos_of
 
 MOST_ARTICLE_CHARACTERS = 5_000_000
 
 
 def catalogue_articles(
-    draft: Draft, articles: Iterable[Article], passage_words: int, folder: PhotoFolder | None
-) -> None:
-    """Add all the articles and their photos, or none of them."""
+    draft: Draft,
+    articles: Iterable[Article],
+    passage_words: int,
+    folder: PhotoFolder | None,
+    takedowns: Takedowns,
+    *,
+    restore: bool,
+) -> Counter[str]:
+    """Add all the articles and their photos, or none of them. Returns what became of how many."""
+    tally = Counter[str]()
     paths: dict[str, str | None] = {}
     seen: set[str] = set()
 
     def changed() -> Iterator[tuple[Article, str]]:
         for article in progress(articles, label="Reading", unit="articles"):
             _check(article)
+            if not restore and takedowns.keeps_out(article.id):
+                tally["kept out"] += 1
+                continue
             for image in article.images:
                 _note_photo(paths, image)
             given_json = article_to_json(article)
-            if article.id in seen or not draft.holds(article.id, given_json):
+            held = draft.digest_of(article.id)
+            is_same = held == digest(given_json.encode())
+            if article.id not in seen:
+                tally["unchanged" if is_same else "changed" if held else "added"] += 1
+            if article.id in seen or not is_same:
                 yield article, given_json
             seen.add(article.id)
 
@@ -44,11 +60,25 @@ def catalogue_articles(
     with draft.adding():
         insert_in_batches(draft, cleaned())
         files = changed_photos(draft, paths, folder, added=seen)
+    takedowns.let_in(seen)
+    files = takedowns.admitted(files, restore=restore)
     draft.put_photos(files)
     if any(photo.path for photo in files):
         draft.delete_photos(no_longer_loose(draft))
     if folder is not None:
         draft.update(photo_folder=str(folder.root))
+    return tally
+
+
+def restore_to_articles(draft: Draft, folder: PhotoFolder, takedowns: Takedowns) -> None:
+    """Put the folder's deleted photos back in the articles that still name them."""
+    withheld = draft.withheld_photos()
+    articles = draft.snapshot().tables.given_articles(set(withheld.values()))
+    paths: dict[str, str | None] = {}
+    for photo in (p for article in articles for p in photos_of(article) if p.id in withheld):
+        paths[photo.id] = paths.get(photo.id) or (os.fspath(photo.path) if photo.path else None)
+    found = changed_photos(draft, paths, folder, added=set()) if paths else []
+    draft.put_photos(takedowns.admitted([p for p in found if not p.problem], restore=True))
 
 
 def insert_in_batches(draft: Draft, articles: Iterator[NewArticle]) -> None:

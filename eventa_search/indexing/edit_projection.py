@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from eventa_search.models.vision import Pixels, VisionEncoder
 
 # In a smaller archive the shortlist holds every photo, so a projection would add nothing.
-_FEWEST_PHOTOS = 50
+FEWEST_PHOTOS = 50
 _PHOTOS_A_STEP = 128
 _EDITED_SIDE = 480
 
@@ -36,8 +36,6 @@ def fit_edit_projection(
     """
     from eventa_search.ranking.edit_whitening import edit_whitening
 
-    if len(photos) < _FEWEST_PHOTOS:
-        return None
     sample = np.random.default_rng(0).permutation(len(photos))[: stage.edited_copies].tolist()
     copies = _encode_copies({place: photos[place] for place in sample}, encoder)
     # The photo files may have moved, and a few stragglers should not replace a good fit.

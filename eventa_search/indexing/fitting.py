@@ -9,7 +9,7 @@ from eventa_search.index.draft import Draft
 from eventa_search.index.inputs import photo_inputs
 from eventa_search.index.projection import Projection
 from eventa_search.index.snapshot import Snapshot
-from eventa_search.indexing.edit_projection import fit_edit_projection
+from eventa_search.indexing.edit_projection import FEWEST_PHOTOS, fit_edit_projection
 from eventa_search.indexing.vector_supply import VectorSupply
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.stages import VisionStage
@@ -22,12 +22,16 @@ def is_due_for_fitting(snapshot: Snapshot) -> bool:
     return int(snapshot.tables.articles.live.sum()) >= 2 * snapshot.manifest.articles_at_last_fit
 
 
-def fit_projections(draft: Draft, models: ModelPool, supply: VectorSupply, *, refit: bool) -> None:
+def fit_projections(draft: Draft, models: ModelPool, supply: VectorSupply) -> None:
+    """A fit encodes edited copies, so it is made again only when the photos have doubled."""
+    photos = int(draft.snapshot().tables.usable_photos.sum())
     for record in draft.manifest.stages:
         stage = record.settings
         if not isinstance(stage, VisionStage) or not stage.edited_copies:
             continue
-        if refit or not (record.parts or record.projection):
+        if photos >= 2 * record.photos_at_last_fit:
+            record = record.model_copy(update={"photos_at_last_fit": photos})
+            draft.put_stage(record)
             projection = _fitted(draft, stage, models, supply)
             if projection is not None:
                 file = draft.new_path("projection.npz")
@@ -43,7 +47,7 @@ def _fitted(
     photos = {key: photo for _, key, photo in photo_inputs(draft.snapshot().tables, 0)}
     # Ordered by content, so that the fit does not depend on the order of adding.
     keys = sorted(key for key in photos if key in file)
-    if not keys:
+    if len(keys) < FEWEST_PHOTOS:
         return None
     try:
         supply.load_model(stage)

@@ -13,25 +13,30 @@ from eventa_search.indexing.photo_files import (
     stamp_with_sidecar,
     with_free_id,
 )
+from eventa_search.indexing.takedowns import Takedowns
+from eventa_search.indexing.vanishing import check_not_vanished, is_under
 from eventa_search.progress import progress
 
 logger = logging.getLogger(__name__)
 
 
-def scan_folder(draft: Draft, folder: PhotoFolder) -> None:
+def scan_folder(
+    draft: Draft, folder: PhotoFolder, takedowns: Takedowns, *, restore: bool, prune: bool
+) -> None:
     """A file whose size and time of change are as recorded is not opened."""
-    scan = _Scan(draft, folder)
+    scan = _Scan(draft, folder, takedowns, restore)
     for path in progress(folder.files, label="Scanning photos", unit="files"):
         scan.visit(path)
-    scan.finish()
+    scan.finish(prune=prune)
 
 
 class _Scan:
-    def __init__(self, draft: Draft, folder: PhotoFolder) -> None:
+    def __init__(
+        self, draft: Draft, folder: PhotoFolder, takedowns: Takedowns, restore: bool
+    ) -> None:
         self._draft, self._folder, self._root = draft, folder, str(folder.root)
         self._known = draft.photos()
-        self._withdrawn = draft.withdrawn()
-        self._withdrawn_digests = set(self._withdrawn.values())
+        self._takedowns, self._restore = takedowns, restore
         self._unseen: dict[str, list[StoredPhoto]] = {}
         for photo in self._known.values():
             if photo.root and photo.path:
@@ -51,19 +56,23 @@ class _Scan:
             # It is in a linked folder that was named by itself, too.
             return
         photo = StoredPhoto("", root=self._root, path=path, stamp=stamp, loose=True)
-        if photo.sighting not in self._withdrawn:
+        if self._restore or not self._takedowns.has_deleted_file(photo):
             self._new.append(examined(photo, self._folder, path, None))
 
-    def finish(self) -> None:
+    def finish(self, *, prune: bool) -> None:
         absent = [photo for claims in self._unseen.values() for photo in claims]
         new, moved = self._follow_moves(absent)
         gone = [p for p in absent if p.id not in moved and self._is_removed(p)]
+        if not prune:
+            missing, found = [p for p in gone if not is_in_place(p)], {p.digest for p in new}
+            check_not_vanished(self._folder.root, self._known.values(), missing, found)
+        new = self._takedowns.admitted(new, restore=self._restore)
         self._draft.delete_photos(photo.id for photo in gone if photo.loose)
         taken = self._known.keys() - {photo.id for photo in gone if photo.loose}
+        taken.update(self._draft.withheld_photos())
         for photo in new:
-            if photo.digest not in self._withdrawn_digests:
-                self._changed.append(with_free_id(photo, taken))
-                taken.add(self._changed[-1].id)
+            self._changed.append(with_free_id(photo, taken))
+            taken.add(self._changed[-1].id)
         self._draft.put_photos(self._changed)
         _report(gone)
 
@@ -90,7 +99,7 @@ class _Scan:
 
     def _is_removed(self, photo: StoredPhoto) -> bool:
         """Another folder's photos are that folder's business."""
-        if not f"{photo.root}/".startswith(f"{self._root}/"):
+        if not is_under(self._folder.root, photo):
             return False
         path = f"{photo.root}/{photo.path}".removeprefix(f"{self._root}/")
         if photo.loose and photo.root == self._root and self._folder.passes_over(path):

@@ -81,6 +81,7 @@ def _compact(session: WriteSession, models: ModelPool, damaged: Collection[str])
     trained = source.manifest.trained_adapter
     if trained and trained.file in damaged:
         logger.warning("The trained adapter is damaged, and is dropped. Run `train` again.")
+        source.update(tuned={k: v for k, v in source.manifest.tuned.items() if k != "photos"})
     copy_live_rows(source, session.begin_store(source.manifest), without=damaged)
     Build(session.draft, models, session.replaced).run([], strict=True)
     session.publish()

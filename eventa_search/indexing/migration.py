@@ -6,23 +6,47 @@ No step loads a model. One that outdates a stage's Lucene or FAISS files empties
 knows it by `Manifest.format`.
 """
 
-from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from eventa_search.index.draft import Draft
 from eventa_search.index.folder import FORMAT_VERSION
 from eventa_search.indexing.cards import update_cards
+from eventa_search.indexing.takedowns import id_mark, marks_of
 from eventa_search.recipes.loading import stored_recipe
-from eventa_search.recipes.stages import LuceneStage, Stage
-
-_STEPS: tuple[Callable[[Draft], None], ...] = ()
+from eventa_search.recipes.stages import LuceneStage, Stage, VisionStage
 
 
 def migrate(draft: Draft) -> None:
-    for step in _STEPS:
-        step(draft)
+    _record_takedowns(draft)
+    _keep_projections(draft)
     update_cards(draft, stored_recipe(draft.manifest.recipe).passage_words)
     draft.update(format=FORMAT_VERSION)
+
+
+def _record_takedowns(draft: Draft) -> None:
+    """Format 1 knew a deleted photo by its content alone, and a deleted article not at all.
+
+    What has not been compacted away still shows their ids and places.
+    """
+    tables = draft.snapshot().tables
+    ids, cards = np.array(tables.articles.ids, object), tables.articles.cards
+    deleted = set(ids[~cards]) - set(ids[tables.articles.live])
+    draft.withdrawn_articles.put(dict.fromkeys(map(id_mark, deleted), b""))
+    withdrawn, marks = set(draft.withdrawn_photos.entries().values()), {}
+    for photo in tables.stored_photos(np.flatnonzero(~tables.usable_photos)) if withdrawn else ():
+        if photo.digest and photo.digest in withdrawn:
+            marks |= dict.fromkeys(marks_of(photo, by_id=False), photo.digest)
+    draft.withdrawn_photos.put(marks)
+
+
+def _keep_projections(draft: Draft) -> None:
+    """Without this count, the first write would encode edited copies to fit them again."""
+    photos = int(draft.snapshot().tables.usable_photos.sum())
+    for stage in draft.manifest.stages:
+        if isinstance(stage.settings, VisionStage):
+            draft.put_stage(stage.model_copy(update={"photos_at_last_fit": photos}))
 
 
 def rename_stage(draft: Draft, old: Stage, new: Stage) -> None:

@@ -14,7 +14,7 @@ from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.errors import InputError, PhotoError
 from eventa_search.imaging.decode import open_photo
 from eventa_search.index.draft import Draft
-from eventa_search.index.records import StoredPhoto, description_to_json, file_digest
+from eventa_search.index.records import StoredPhoto, description_to_json, file_digest, stamp_of
 from eventa_search.progress import progress
 from eventa_search.text.cleaning import one_line
 from eventa_search.values import Photo
@@ -178,11 +178,3 @@ def stamp_with_sidecar(folder: PhotoFolder, path: str) -> str | None:
 
 def _sidecar_stamp(photo: StoredPhoto) -> str:
     return (photo.stamp or "").partition(" ")[2]
-
-
-def stamp_of(file: str | Path) -> str | None:
-    try:
-        status = os.stat(file)  # noqa: PTH116
-    except OSError:
-        return None
-    return f"{status.st_size}:{status.st_mtime_ns}"

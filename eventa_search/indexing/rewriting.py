@@ -3,13 +3,13 @@
 import shutil
 from collections.abc import Collection, Sequence
 from itertools import takewhile
+from pathlib import Path
 
 import numpy as np
 
 from eventa_search.index.draft import Draft, NewArticle
 from eventa_search.index.manifest import Adapter
 from eventa_search.index.records import article_to_json
-from eventa_search.index.snapshot import Snapshot
 from eventa_search.indexing.cataloguing import insert_in_batches
 from eventa_search.progress import progress
 
@@ -24,17 +24,16 @@ def copy_live_rows(source: Draft, target: Draft, *, without: Collection[str] = (
     counted = progress(pairs, label="Copying", unit="articles", total=len(rows))
     insert_in_batches(target, (NewArticle(a, article_to_json(a), stored) for a, stored in counted))
     target.put_photos(source.photos().values())
-    target.withdraw(source.withdrawn())
+    copy_ledgers(source, target)
 
     def carried(file: str | None) -> str | None:
-        return _copied(file, snapshot, target) if file and file not in without else None
+        return copied(file, snapshot.store, target) if file and file not in without else None
 
-    # A projection is carried over in case the photos that would fit it again have moved.
-    blank = {"parts": (), "vector_count": 0}
-    stages = [
-        stage.model_copy(update={**blank, "projection": carried(stage.projection)})
-        for stage in manifest.stages
-    ]
+    stages = []
+    for stage in manifest.stages:
+        emptied = {"parts": (), "vector_count": 0, "projection": carried(stage.projection)}
+        refit = {"photos_at_last_fit": 0} if stage.projection in without else {}
+        stages.append(stage.model_copy(update=emptied | refit))
     trained: Adapter | None = manifest.trained_adapter
     if trained:
         file = carried(trained.file)
@@ -48,6 +47,12 @@ def copy_live_rows(source: Draft, target: Draft, *, without: Collection[str] = (
     )
 
 
+def copy_ledgers(source: Draft, target: Draft) -> None:
+    target.withdrawn_photos.put(source.withdrawn_photos.entries())
+    target.withdrawn_articles.put(source.withdrawn_articles.entries())
+    target.photo_rights.put(source.photo_rights.entries())
+
+
 def forget_parts(draft: Draft, damaged: Sequence[str]) -> None:
     """Drop each stage's parts from its first damaged one on, so that they are derived again."""
     for stage in draft.manifest.stages:
@@ -55,7 +60,7 @@ def forget_parts(draft: Draft, damaged: Sequence[str]) -> None:
         draft.put_stage(stage.model_copy(update={"parts": sound}))
 
 
-def _copied(file: str, source: Snapshot, target: Draft) -> str:
+def copied(file: str, store: Path, target: Draft) -> str:
     copy = target.new_path(file.rpartition("/")[2].partition("-")[2])
-    shutil.copyfile(source.store / file, target.store / copy)
+    shutil.copyfile(store / file, target.store / copy)
     return copy

@@ -43,8 +43,7 @@ class WriteSession:
         snapshot = Snapshot.newest(self.folder)
         self._remove_old_stores()
         self.is_migrating = snapshot.manifest.format < FORMAT_VERSION
-        if self.is_migrating:
-            snapshot.catalogue.add_missing_tables()
+        snapshot.catalogue.add_missing_tables()
         self._drafts.append(Draft(snapshot.catalogue, snapshot.generation, snapshot.manifest))
         if self.is_migrating:
             migrate(self.draft)

@@ -1,7 +1,7 @@
 """Which stages a write adds to an index, and which it leaves out."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from eventa_search.errors import InputError, RecipeError
@@ -9,16 +9,20 @@ from eventa_search.index.draft import Draft
 from eventa_search.index.manifest import LeftOut, StageRecord
 from eventa_search.recipes.loading import stored_recipe
 from eventa_search.recipes.recipe import Recipe
-from eventa_search.recipes.stages import TextStage
+from eventa_search.recipes.stages import Stage, TextStage
 
 
 @dataclass(frozen=True)
 class StageRequest:
-    """`names` picks stages of the recipe. With None, all are wanted if `whole_recipe` is set."""
+    """`names` picks stages of the recipe. With None, all are wanted if `whole_recipe` is set.
+
+    `others` are stages of other recipes that are wanted too, with their names.
+    """
 
     recipe: Recipe
     names: Collection[str] | None
     whole_recipe: bool
+    others: Mapping[Stage, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         unknown = [name for name in self.names or () if name not in self.recipe.stages]
@@ -39,6 +43,7 @@ def new_stages(draft: Draft, request: StageRequest) -> list[StageRecord]:
             wanted[settings] = name
         elif request.whole_recipe and not (settings in known or draft.manifest.find(settings)):
             leave_out(draft, LeftOut(name=name, settings=settings, reason="not asked for"))
+    wanted |= {stage: name for stage, name in request.others.items() if stage not in wanted}
     started, folder = [], draft.manifest.photo_folder
     for settings, name in wanted.items():
         if draft.manifest.find(settings):

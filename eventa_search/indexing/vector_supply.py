@@ -19,11 +19,16 @@ class VectorSupply:
         self._models = models
         self._replaced = replaced
         self._files: dict[str, VectorFile] = {}
+        self._names: dict[object, str] = {}
+
+    def name_files(self, stages: Iterable[StageRecord]) -> None:
+        """A new stage may come with the name of its file in the replaced store."""
+        self._names |= {stage.settings: stage.vectors for stage in stages if stage.vectors}
 
     def name(self, stage: VectorStage) -> str:
         """A stage keeps the file that it has, however a later release would name it."""
         record = self._draft.manifest.find(stage)
-        return record.vectors if record and record.vectors else vector_file_name(stage)
+        return (record and record.vectors) or self._names.get(stage) or vector_file_name(stage)
 
     def file(self, stage: VectorStage) -> VectorFile:
         name = self.name(stage)

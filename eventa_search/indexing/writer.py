@@ -1,10 +1,11 @@
 """IndexWriter: the one way to make or change an index."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from eventa_search.archive.articles import read_articles
 from eventa_search.archive.articles.corrections import Earlier
@@ -14,18 +15,28 @@ from eventa_search.errors import InputError, StorageError
 from eventa_search.index.draft import Draft
 from eventa_search.index.folder import storage_errors
 from eventa_search.index.manifest import Manifest
+from eventa_search.index.tables import Tables
 from eventa_search.indexing.build import Build
 from eventa_search.indexing.cards import update_cards
-from eventa_search.indexing.cataloguing import catalogue_articles
+from eventa_search.indexing.cataloguing import catalogue_articles, restore_to_articles
 from eventa_search.indexing.deletion import delete_items
 from eventa_search.indexing.folder_scan import scan_folder
+from eventa_search.indexing.overwriting import Overwriting, begin_overwriting
+from eventa_search.indexing.rights import keep_rights
 from eventa_search.indexing.session import WriteSession
 from eventa_search.indexing.stage_plan import StageRequest, new_stages
+from eventa_search.indexing.takedowns import Takedowns
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.loading import RecipeName, load_recipe, stored_recipe
 from eventa_search.values import Article
 
 PathLike = str | os.PathLike[str]
+
+
+class _Scan(NamedTuple):
+    folder: PhotoFolder
+    restore: bool
+    prune: bool
 
 
 class IndexWriter:
@@ -34,7 +45,8 @@ class IndexWriter:
     `recipe` is a name or a TOML file. For an index that exists, it only adds its stages.
     `stages` picks some of the recipe's stages. With `strict`, a new stage whose model cannot be
     loaded is an error rather than a warning. With `overwrite`, the index starts empty, and
-    replaces the old one once it is whole. With `ray`, the address of a Ray cluster, its workers
+    replaces the old one once it is whole; it keeps the old one's recipe unless given another, its
+    takedowns, and what was trained and tuned. With `ray`, the address of a Ray cluster, its workers
     do the encoding.
     """
 
@@ -53,7 +65,9 @@ class IndexWriter:
         self._strict = strict
         self._ray = ray
         self._has_lost_changes = False
-        self._unscanned: dict[Path, PhotoFolder] = {}
+        self._unscanned: dict[Path, _Scan] = {}
+        self._tally = Counter[str]()
+        self._overwriting: Overwriting | None = None
         self._models = ModelPool(device)
         chosen = load_recipe(recipe or "default")
         # Only the caller's recipe may name code, never the one that the index stores.
@@ -62,16 +76,30 @@ class IndexWriter:
             session = WriteSession(path)
         self._session: WriteSession | None = session
         with self._closing_on_error():
-            if overwrite or not session.folder.holds_index():
-                name = Path(recipe or "default").stem
-                session.begin_store(Manifest(recipe_name=name, recipe=chosen.storable()))
-                is_whole_recipe = True
+            fresh = Manifest(recipe_name=Path(recipe or "default").stem, recipe=chosen.storable())
+            exists = session.folder.holds_index()
+            if not exists:
+                session.begin_store(fresh)
+            elif overwrite:
+                self._overwriting = begin_overwriting(session, fresh, keep_recipe=not recipe)
             else:
                 session.continue_store()
-                is_whole_recipe = recipe is not None
+            self._takedowns = Takedowns(
+                session.draft, self._overwriting.photos if self._overwriting else ()
+            )
             self._recipe = stored_recipe(session.draft.manifest.recipe)
             offered = chosen if recipe else self._recipe
-            self._request = StageRequest(offered, _names(stages), is_whole_recipe)
+            is_whole_recipe = overwrite or not exists or recipe is not None
+            others = self._overwriting.other_stages() if self._overwriting and not stages else {}
+            self._request = StageRequest(offered, _names(stages), is_whole_recipe, others)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """What became of the articles given so far, and how many deleted photos were kept out."""
+        articles = {
+            name: self._tally[name] for name in ("added", "changed", "unchanged", "kept out")
+        }
+        return {**articles, "photos kept out": len(self._takedowns.photos_kept_out)}
 
     def add(
         self,
@@ -82,12 +110,15 @@ class IndexWriter:
         date_order: str | None = None,
         encoding: str | None = None,
         restore: bool = False,
+        prune: bool = False,
     ) -> None:
-        """Add a file's articles, or `Article`s. A known id is replaced. An error adds none.
+        """Add a file's articles, or `Article`s. An error adds none.
 
+        For a known id, an `Article` replaces the whole, and a file changes the fields that it has.
+        `fields`, `date_order` and `encoding` say how to read it; the first two are remembered.
         `images` is the photo folder; it defaults to the one last given. Naming it also takes in
-        its new and changed files, even those that no article uses. Deleted photos stay out,
-        unless `restore` is set. `fields`, `date_order` and `encoding` say how to read the file.
+        its new and changed files, even those that no article uses. If most of its photos are
+        gone, that is refused without `prune`. What was deleted stays out, unless `restore` is set.
         """
         draft = self._open_session().draft
         folder = _photo_folder(images, draft.manifest.photo_folder)
@@ -103,23 +134,33 @@ class IndexWriter:
             )
         elif not isinstance(articles, Iterable):
             raise InputError("add takes a file or a list of Articles. Write add([article]).")
-        if restore and images is None:
-            raise InputError("--restore needs the folder that holds the photos. Add --images DIR.")
+        if images is None and (prune or (restore and not articles)):
+            needed = "--prune needs" if prune else "--restore needs articles, or"
+            raise InputError(f"{needed} the folder that holds the photos. Add --images DIR.")
         with self._changing():
-            catalogue_articles(draft, articles, self._recipe.passage_words, folder)
-            if restore:
-                draft.forget_withdrawn()
+            self._tally += catalogue_articles(
+                draft,
+                articles,
+                self._recipe.passage_words,
+                folder,
+                self._takedowns,
+                restore=restore,
+            )
         draft.update(
             columns=remembered_columns(draft.manifest.columns, fields or {}),
             date_order=date_order or draft.manifest.date_order,
         )
         if folder and images is not None:
-            self._unscanned[folder.root] = folder
+            asked = self._unscanned.get(folder.root, _Scan(folder, restore, prune))
+            self._unscanned[folder.root] = _Scan(
+                folder, restore or asked.restore, prune or asked.prune
+            )
 
-    def delete(self, article_ids: Iterable[str]) -> None:
-        """Remove articles with the photos that only they use, or loose photos.
+    def delete(self, article_ids: Iterable[str], *, photos: bool = False) -> None:
+        """Remove articles with the photos that only they use, or photos from wherever they are.
 
-        An unknown id removes none.
+        They stay out of later adds, but adding an article again in this write replaces it.
+        With `photos`, no id is taken for an article's. An unknown id removes none.
         """
         draft = self._open_session().draft
         is_list = isinstance(article_ids, Iterable) and not isinstance(article_ids, str)
@@ -127,7 +168,7 @@ class IndexWriter:
         if wanted := list(ids):
             with self._changing():
                 self._scan_folders(draft)
-                delete_items(draft, wanted)
+                delete_items(draft, self._takedowns, wanted, only_photos=photos)
 
     def close(self) -> None:
         """Encode what is new, publish, and let other writers in."""
@@ -138,9 +179,7 @@ class IndexWriter:
         session = self._session
         with self._closing_on_error():
             self._scan_folders(session.draft)
-            update_cards(session.draft, self._recipe.passage_words)
-            build = Build(session.draft, self._models, session.replaced, ray=self._ray)
-            build.run(new_stages(session.draft, self._request), strict=self._strict)
+            self._complete(session.draft, session.replaced)
             session.publish()
         self._abandon()
 
@@ -156,8 +195,27 @@ class IndexWriter:
     def _scan_folders(self, draft: Draft) -> None:
         """This waits for the last `add`, since only then is it known which photos are loose."""
         draft.drop_unused_photos()
-        while self._unscanned:
-            scan_folder(draft, self._unscanned.pop(next(iter(self._unscanned))))
+        for root, (folder, restore, prune) in list(self._unscanned.items()):
+            if restore:
+                restore_to_articles(draft, folder, self._takedowns)
+            scan_folder(draft, folder, self._takedowns, restore=restore, prune=prune)
+            if self._overwriting and not prune:
+                self._overwriting.check_photos(root)
+            del self._unscanned[root]
+
+    def _complete(self, draft: Draft, replaced: Path | None) -> None:
+        overwriting, published = self._overwriting, Tables(draft.catalogue, draft.generation - 1)
+        keep_rights(draft, published, published.given_articles(draft.articles_losing_photos()))
+        stages = new_stages(draft, self._request)
+        if overwriting:
+            overwriting.take_rights()
+            stages = [*map(overwriting.with_its_vectors, stages)]
+        update_cards(draft, self._recipe.passage_words)
+        build = Build(draft, self._models, replaced, ray=self._ray)
+        build.encode(stages, strict=self._strict)
+        if overwriting:
+            overwriting.take_fitted()
+        build.fit_and_derive()
 
     def _open_session(self) -> WriteSession:
         if self._session is None:

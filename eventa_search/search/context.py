@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Hashable, Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from eventa_search.recipes.base import merged
 from eventa_search.recipes.loading import RecipeName, load_recipe, overridden, stored_recipe
 from eventa_search.recipes.recipe import Recipe
 from eventa_search.recipes.stages import LuceneStage
-from eventa_search.values import Article
+from eventa_search.values import Article, photos_of
 
 
 class SearchContext:
@@ -116,7 +117,12 @@ class SearchContext:
         return self._sparse[record.settings]
 
     def article(self, article_id: str) -> Article:
-        return next(self.tables.given_articles([self.article_row(article_id)]))
+        """As it was given, less the photos that were deleted."""
+        [article] = self.tables.given_articles([self.article_row(article_id)])
+        gone = {p.id for p in photos_of(article) if self.tables.photo_row(p.id) is None}
+        return replace(
+            article, images=[i for i in article.images if getattr(i, "id", i) not in gone]
+        )
 
     def article_row(self, article_id: str) -> int:
         row = self.tables.article_row(article_id)

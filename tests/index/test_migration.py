@@ -12,7 +12,7 @@ from eventa_search.index.snapshot import Snapshot
 from eventa_search.indexing.maintenance import amending, check, compact
 from eventa_search.indexing.migration import rename_stage
 from eventa_search.models.pool import ModelPool
-from tests.support import frozen_desk
+from tests.support import frozen_desk, tagged
 from tests.support.archives import files, info, write
 
 
@@ -102,3 +102,15 @@ def test_a_renamed_stage_keeps_its_vectors_and_adapters(desk):
     assert manifest.recipe["stages"]["photos"]["model"] == "renamed"
     compact(desk)
     assert kept(desk) == before
+
+
+def test_what_the_release_deleted_stays_out(desk):
+    photos = desk.parent / "photos"
+    write(desk, images=photos)
+    tagged.save(photos, f"{frozen_desk.WITHDRAWN}.jpg", caption="A glacier, edited")
+    before = kept(desk)
+    assert kept(write(desk, [frozen_desk.DELETED], images=photos)) == before
+
+
+def test_cards_are_not_counted_as_passages(desk):
+    assert kept(desk)["entries"]["passages"] == info(desk)["passages"]

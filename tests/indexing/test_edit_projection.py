@@ -5,7 +5,10 @@ from eventa_search import Article, IndexWriter, Searcher
 from eventa_search.arrays import unit_length
 from eventa_search.index.folder import IndexFolder
 from eventa_search.index.snapshot import Snapshot
+from eventa_search.indexing import edit_projection
+from eventa_search.indexing.maintenance import compact
 from eventa_search.ranking.edit_whitening import edit_whitening
+from tests.support.archives import write
 from tests.support.tracing import photo
 
 
@@ -24,7 +27,9 @@ def test_whitening_discounts_the_directions_that_edits_move():
 
 
 @pytest.mark.parametrize(("count", "fitted"), [(5, False), (54, True)])
-def test_a_build_fits_the_projection_unless_the_archive_is_tiny(tmp_path, count, fitted):
+def test_a_build_fits_the_projection_unless_the_archive_is_tiny(
+    tmp_path, monkeypatch, count, fitted
+):
     names = ("astronaut", "cat", "coffee", "rocket", "motorcycle", "camera")
     (tmp_path / "photos").mkdir()
     for number in range(count):
@@ -36,6 +41,11 @@ def test_a_build_fits_the_projection_unless_the_archive_is_tiny(tmp_path, count,
     with IndexWriter(tmp_path / "index", recipe=recipe, stages=["photos"]) as writer:
         articles = [Article(f"a{n}", "Tile", images=[str(n)]) for n in range(count)]
         writer.add(articles, images=tmp_path / "photos")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(edit_projection, "_encode_copies", lambda *_: pytest.fail("encoded again"))
+        compact(write(index := tmp_path / "index", deleted=["a0"]))
+        write(index, articles, images=tmp_path / "photos", overwrite=True, stages=["photos"])
 
     (stage,) = Snapshot.newest(IndexFolder(tmp_path / "index")).manifest.stages
     assert bool(stage.projection) is fitted

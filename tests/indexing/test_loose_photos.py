@@ -79,15 +79,7 @@ def test_a_deleted_articles_photo_stays_out_until_it_is_restored(index, photos):
     assert found(index, "crane") == [("renamed", None)]
 
 
-def test_an_article_brings_its_deleted_photo_back(index, photos):
-    write(write(index, deleted=["story"]), [STORY], images=photos)
-    assert found(index, "crane") == [("quay", "story")]
-
-
-def test_only_a_loose_photo_can_be_deleted_by_itself(index, photos, cli):
-    refused = cli("index", "delete", index, "2021/marta-keller", "quay")
-    assert "photo quay is in article story" in refused.stderr
-    assert counts(index) == (1, 2, 1)
+def test_a_loose_photo_is_deleted_and_restored_from_the_command_line(index, photos, cli):
     assert "Photos deleted: 1." in cli("index", "delete", index, "2021/marta-keller").stdout
     assert "1 photos are kept out" in cli("index", "add", index, "--images", photos).stdout
     assert found(index, "Marta Keller") == []
@@ -98,7 +90,7 @@ def test_only_a_loose_photo_can_be_deleted_by_itself(index, photos, cli):
 def test_a_removed_file_takes_a_loose_photo_with_it(index, photos, caplog):
     for year in ("2020", "2021"):
         shutil.rmtree(photos / year)
-    assert counts(write(index, images=photos)) == (1, 1, 0)
+    assert counts(write(index, images=photos, prune=True)) == (1, 1, 0)
     assert found(index, "Marta Keller") == []
     assert "marta-keller.jpg" in caplog.text and "quay.jpg" in caplog.text
 

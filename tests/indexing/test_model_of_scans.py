@@ -44,7 +44,7 @@ def test_random_nights(tmp_path, seed):
             save(photos, f"old/{name}.jpg", caption=" ".join(words))
         if chance.random() < 0.5:
             write(index, [article])
-        write(index, [article], images=photos)
+        write(index, [article], images=photos, prune=True)
         if night == 4:
             compact(index)
         fresh = write(tmp_path / f"{night}", articles.values(), images=photos, stages=["bm25"])

@@ -47,7 +47,7 @@ class Updates(RuleBasedStateMachine):
     def add_or_replace(self, batches):
         with IndexWriter(self.path) as writer:
             for batch in batches:
-                writer.add(batch)
+                writer.add(batch, restore=bool(batch))
                 self.published |= {article.id: article for article in batch}
 
     @precondition(lambda self: self.published)
@@ -56,9 +56,9 @@ class Updates(RuleBasedStateMachine):
         ids = data.draw(st.sets(st.sampled_from(sorted(self.published)), min_size=1))
         before, after = ([], added) if deleting_first else (added, [])
         with IndexWriter(self.path) as writer:
-            writer.add(before)
+            writer.add(before, restore=bool(before))
             writer.delete(ids)
-            writer.add(after)
+            writer.add(after, restore=bool(after))
         earlier = self.published | {article.id: article for article in before}
         self.published = {id: article for id, article in earlier.items() if id not in ids}
         self.published |= {article.id: article for article in after}

@@ -96,7 +96,7 @@ def test_tables_that_are_carried_over_equal_those_read_whole(tmp_path):
             Image.new("L", (40, 40), chance.randrange(256)).save(photos / f"p{number}.png")
         with IndexWriter(index, stages=["bm25"]) as writer:
             added = [story(number) for number in chance.sample(range(8), 3)]
-            writer.add(added, images=photos)
+            writer.add(added, images=photos, restore=True)
             live |= {article.id for article in added}
             writer.delete([gone := chance.choice(sorted(live))])
             live.remove(gone)

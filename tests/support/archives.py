@@ -30,9 +30,9 @@ def articles(numbers, edition=0):
     return [article(number, edition) for number in numbers]
 
 
-def write(path, added=(), *, deleted=(), images=None, **options):
+def write(path, added=(), *, deleted=(), images=None, restore=False, prune=False, **options):
     with IndexWriter(path, **options) as writer:
-        writer.add(added, images=images)
+        writer.add(added, images=images, restore=restore, prune=prune)
         writer.delete(deleted)
     return path
 

@@ -1,6 +1,7 @@
 """Freeze a tiny index of today's format and Lucene: python -m tests.support.frozen [STAGE...]
 
-Run it under each supported Python. Once a format has been released, its indexes never change.
+Run it under each supported Python: with no stage under 3.11, and with `bm25` under 3.12, which then
+needs no torch. Once a format has been released, its indexes never change.
 """
 
 import os
