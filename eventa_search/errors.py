@@ -25,6 +25,10 @@ class ModelError(EventaError):
     """A model cannot be loaded or gave no usable answer."""
 
 
+class ModelLoadError(ModelError):
+    """A model cannot be loaded, so whatever needs it will fail in the same way."""
+
+
 class StorageError(EventaError):
     """An index cannot be opened, read or written."""
 

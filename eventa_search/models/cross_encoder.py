@@ -22,7 +22,7 @@ class CrossEncoder:
                 device=str(runtime.device),
                 activation_fn=torch.nn.Identity(),
                 model_kwargs={"dtype": torch.float32},
-                **source.options,
+                **source.sentence_options,
             )
 
     def score(self, query: str, passages: Sequence[str]) -> Floats:

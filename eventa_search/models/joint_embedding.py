@@ -32,7 +32,7 @@ class JointEmbedding:
                 source.path,
                 device=str(runtime.device),
                 model_kwargs={"dtype": torch.float32},
-                **source.options,
+                **source.sentence_options,
             )
             if not (self._model.supports("image") and self._model.supports("text")):
                 raise ValueError("it does not read both photos and texts")

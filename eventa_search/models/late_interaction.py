@@ -39,7 +39,7 @@ class LateInteraction:
                 source.path,
                 device=str(runtime.device),
                 model_kwargs={"dtype": torch.float32},
-                **source.options,
+                **source.sentence_options,
             )
 
     def score(self, query: str, texts: Sequence[str]) -> Floats:

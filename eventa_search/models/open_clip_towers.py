@@ -6,9 +6,8 @@ import torch
 from PIL import Image
 
 from eventa_search.arrays import Floats
-from eventa_search.models.hub.clip_files import is_fetched
+from eventa_search.models.hub.clip_files import load_open_clip
 from eventa_search.models.hub.loading import quietly
-from eventa_search.models.hub.sources import not_fetched, offline_folder
 from eventa_search.models.runtime import Runtime
 from eventa_search.recipes.stages import ClipStage
 
@@ -20,11 +19,7 @@ class OpenClipTowers:
         tag = None if ":" in stage.model else stage.pretrained
         name = f"{stage.model} ({tag})" if tag else stage.model
         with quietly(name):
-            if offline_folder() and not is_fetched(stage.model, tag):
-                raise not_fetched(name)
-            # Unlike create_model_and_transforms, this fails where it would make a random model.
-            model, self._transform = open_clip.create_model_from_pretrained(stage.model, tag)
-            self._tokenizer = open_clip.get_tokenizer(stage.model)
+            model, self._transform, self._tokenizer = load_open_clip(stage.model, tag)
             self._model = model.eval().to(runtime.device)
         self.input_size = int(np.max(open_clip.get_model_preprocess_cfg(model)["size"]))
         self.context_length: int = self._tokenizer.context_length

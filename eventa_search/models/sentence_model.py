@@ -24,7 +24,7 @@ class SentenceModel:
                 source.path,
                 device=str(runtime.device),
                 model_kwargs={"dtype": torch.float32},
-                **source.options,
+                **source.sentence_options,
             )
             if max_tokens:
                 self.network.max_seq_length = min(max_tokens, self._most_tokens() or max_tokens)

@@ -7,7 +7,7 @@ import pytest
 from huggingface_hub import constants
 
 from eventa_search import EventaError, IndexWriter, Searcher
-from eventa_search.models.hub.fetching import wanted_files
+from eventa_search.models.hub.downloading import NO_WEIGHTS, wanted_files
 from eventa_search.models.hub.recipe_models import recipe_models
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.loading import load_recipe, overridden
@@ -74,7 +74,7 @@ def test_a_model_that_the_folder_lacks_is_not_looked_for_elsewhere(
     monkeypatch.setenv("EVENTA_MODELS", str(tmp_path))
     with pytest.raises(EventaError, match=f"is not in {tmp_path}.*eventa-search fetch") as caught:
         ModelPool("cpu").probe(stage)
-    assert stage.model.removeprefix("transformers:") in str(caught.value)
+    assert ("openai" if stage.model.startswith("ViT") else "desk/absent") in str(caught.value)
     assert hub.requests == []
 
 
@@ -116,7 +116,7 @@ def test_fetch_leaves_out_other_copies_of_the_weights():
     kept = ["config.json", "model.safetensors", "2_Dense/pytorch_model.bin", "spiece.model"]
     others = ["pytorch_model.bin", "tf_model.h5", "onnx/config.json", ".gitattributes", "a.png"]
     assert wanted_files(kept + others) == kept
-    assert wanted_files(kept, weights=False) == ["config.json", "spiece.model"]
+    assert wanted_files(kept, NO_WEIGHTS) == ["config.json", "spiece.model"]
 
 
 @pytest.mark.parametrize(

@@ -4,101 +4,75 @@ The folder is laid out as the hub's cache is, but holds plain files, so any way 
 """
 
 import json
-import shutil
 from collections.abc import Iterator
-from fnmatch import fnmatch
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from eventa_search.errors import ModelError
+from eventa_search.models.hub.clip_files import are_own_files, hub_weights, text_repositories
+from eventa_search.models.hub.downloading import (
+    ANY_WEIGHTS,
+    NO_WEIGHTS,
+    download,
+    repository_on_hub,
+)
 from eventa_search.models.hub.loading import first_sentence
 from eventa_search.models.hub.recipe_models import NamedModel
-from eventa_search.models.hub.sources import hub_settings, repository_names
-
-# Other frameworks' copies of the weights, and pictures for the model's page.
-_NEVER_READ = (
-    *("onnx/*", "openvino/*", "coreml/*", "original/*", "runs/*", ".*", "training_args.bin"),
-    *("*.onnx", "*.onnx_data", "*.h5", "*.msgpack", "*.ot", "*.gguf", "*.tflite"),
-    *("*.png", "*.jpg", "*.jpeg", "*.gif", "*.webp", "*.mp4", "*.pdf"),
-)
-_PICKLES = (".bin", ".pt", ".pth", ".ckpt")
-_WEIGHTS = (".safetensors", *_PICKLES)
+from eventa_search.models.hub.sources import is_commit, is_folder, storage
 
 
-def fetch_model(need: NamedModel, folder: Path) -> bool:
+def fetch_model(model: NamedModel, folder: Path) -> bool:
     """Fetch a model and the repositories that it refers to. False if it is the user's own files."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with hub_settings(HF_HUB_CACHE=str(folder), HF_HUB_DISABLE_SYMLINKS=True):
-            fetcher = _Fetcher(folder)
-            if need.is_open_clip:
-                return fetcher.open_clip(need.name, need.pretrained)
-            return fetcher.repository(need.name, need.revision)
+        if model.is_open_clip:
+            return _fetch_open_clip(model, folder)
+        _fetch(model.name, model.revision, ANY_WEIGHTS, folder, set())
+        return not is_folder(model.name)
     # The hub's client passes on the errors of whichever HTTP library it uses.
     except Exception as error:
-        raise ModelError(f"model {need} cannot be fetched: {first_sentence(error)}") from error
-    finally:
-        shutil.rmtree(folder / ".locks", ignore_errors=True)
+        raise ModelError(f"model {model} cannot be fetched: {first_sentence(error)}") from error
 
 
-def wanted_files(names: list[str], *, weights: bool = True) -> list[str]:
-    """The files that a loader may read. Pickled weights are needed only where there is no other."""
-    paths = [PurePosixPath(n) for n in names if not any(fnmatch(n, p) for p in _NEVER_READ)]
-    safe = {path.parent for path in paths if path.suffix == ".safetensors"}
-
-    def is_wanted(path: PurePosixPath) -> bool:
-        if not weights:
-            return path.suffix not in _WEIGHTS
-        is_duplicate = "pytorch_model" in path.name and ".bin" in path.suffixes
-        return not (is_duplicate and path.parent in safe)
-
-    return [str(path) for path in paths if is_wanted(path)]
+def _fetch_open_clip(model: NamedModel, folder: Path) -> bool:
+    weights = hub_weights(model.name, model.pretrained)
+    if not weights and not are_own_files(model.name, model.pretrained):
+        raise ValueError("open_clip knows no weights on the hub for it.")
+    files = weights and _copy(weights.repository, model.revision, weights.files, folder)
+    for name in text_repositories(model.name, files or None):
+        _fetch(name, None, NO_WEIGHTS, folder, set())
+    return weights is not None
 
 
-class _Fetcher:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._seen: set[tuple[str, bool]] = set()
+def _fetch(
+    name: str, revision: str | None, weights: str, folder: Path, seen: set[tuple[str, str]]
+) -> None:
+    if (name, weights) in seen:
+        return
+    seen.add((name, weights))
+    files = Path(name) if is_folder(name) else _copy(name, revision, weights, folder)
+    adapter = _settings(files / "adapter_config.json")
+    if base := adapter.get("base_model_name_or_path"):
+        _fetch(base, adapter.get("revision"), ANY_WEIGHTS, folder, seen)
+    for other in _code_repositories(files):
+        _fetch(other, None, NO_WEIGHTS, folder, seen)
 
-    def open_clip(self, model: str, tag: str | None) -> bool:
-        from eventa_search.models.hub.clip_files import text_repositories, weights_repository
 
-        if repository := weights_repository(model, tag):
-            self._download(repository, None, weights=True, only_open_clip=True)
-        for name in text_repositories(model):
-            self.repository(name, None, weights=False)
-        return repository is not None
+def _copy(name: str, revision: str | None, weights: str, folder: Path) -> Path:
+    from huggingface_hub import HfApi
 
-    def repository(self, name: str, revision: str | None, *, weights: bool = True) -> bool:
-        is_local = Path(name).is_dir()
-        if (name, weights) not in self._seen:
-            self._seen.add((name, weights))
-            files = Path(name) if is_local else self._download(name, revision, weights=weights)
-            adapter = _settings(files / "adapter_config.json")
-            if base := adapter.get("base_model_name_or_path"):
-                self.repository(base, adapter.get("revision"))
-            for other in _code_repositories(files):
-                self.repository(other, None, weights=False)
-        return not is_local
-
-    def _download(
-        self, name: str, revision: str | None, *, weights: bool, only_open_clip: bool = False
-    ) -> Path:
-        from huggingface_hub import HfApi, snapshot_download
-
-        hub = HfApi()
-        choices = repository_names(name)
-        repository = next(filter(hub.repo_exists, choices), name) if choices[1:] else name
-        names = hub.list_repo_files(repository, revision=revision)
-        if only_open_clip:
-            # Many repositories hold the same weights for transformers too.
-            names = [n for n in names if "open_clip" in n or not n.endswith(_WEIGHTS)]
-        files = wanted_files(names, weights=weights)
-        return Path(
-            snapshot_download(
-                repository, revision=revision, cache_dir=self._folder, allow_patterns=files
-            )
-        )
+    repository = repository_on_hub(name)
+    commit = HfApi().model_info(repository, revision=revision).sha
+    kept = storage(repository, folder)
+    if not is_commit(commit):
+        raise ValueError("the hub names no commit for it.")
+    files = download(repository, commit, weights, into=kept / "snapshots" / commit)
+    # Last, so that an interrupted download is not taken for the model.
+    if not is_commit(revision):
+        reference = kept / "refs" / (revision or "main")
+        reference.parent.mkdir(parents=True, exist_ok=True)
+        reference.write_text(commit, encoding="ascii")
+    return files
 
 
 def _code_repositories(files: Path) -> Iterator[str]:

@@ -1,49 +1,49 @@
 """Load a model quietly, and name it when it fails."""
 
 import logging
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from eventa_search.errors import EventaError, ModelError
+from eventa_search.errors import EventaError, ModelLoadError
 from eventa_search.models.hub.sources import (
+    TRUST_VARIABLE,
     ModelSource,
     find_source,
-    hub_replaced,
-    remote_code_advice,
+    model_folder,
+    with_revision,
 )
 
 
 @contextmanager
 def loading(name: str, revision: str | None = None) -> Iterator[ModelSource]:
-    """Load a model quietly, and report any failure as a `ModelError` that names it.
+    """Download a model if need be, and report any failure as a `ModelLoadError` that names it.
 
     Every loader passes on the source that this yields, as in
     `AutoModel.from_pretrained(source.path, **source.options)`. That is how it comes to use
     EVENTA_MODELS and EVENTA_TRUST_REMOTE_CODE.
     """
-    source = find_source(name, revision)
     with quietly(name, revision):
-        yield source
+        model_folder(name, revision)
+        yield find_source(name, revision)
 
 
 @contextmanager
 def quietly(name: str, revision: str | None = None) -> Iterator[None]:
-    """As `loading`, for a library that finds its own files."""
-    from transformers.utils import logging as transformers_logging
-
-    transformers_logging.disable_progress_bar()
-    # The libraries log the failure that they then raise, and open_clip logs to the root logger.
+    """As `loading`, for a loader that finds its own folder."""
+    if transformers_logging := sys.modules.get("transformers.utils.logging"):
+        transformers_logging.disable_progress_bar()
+    # The libraries log the failure that they then raise.
     previous = logging.root.manager.disable
     logging.disable(logging.ERROR)
     try:
-        with hub_replaced():
-            yield
+        yield
     except EventaError:
         raise
     except Exception as error:
         needs_leave = "trust_remote_code" in str(error)
-        cause = remote_code_advice(name, revision) if needs_leave else first_sentence(error)
-        raise ModelError(f"model {name} cannot be loaded: {cause}") from error
+        cause = _remote_code_advice(name, revision) if needs_leave else first_sentence(error)
+        raise ModelLoadError(f"model {name} cannot be loaded: {cause}") from error
     finally:
         logging.disable(previous)
 
@@ -51,3 +51,10 @@ def quietly(name: str, revision: str | None = None) -> Iterator[None]:
 def first_sentence(error: Exception) -> str:
     line = (str(error).strip() or type(error).__name__).splitlines()[0]
     return line.partition(". ")[0].rstrip(".") + "."
+
+
+def _remote_code_advice(name: str, revision: str | None) -> str:
+    return (
+        "it comes with Python code of its own, which is run only if you allow it. If you trust "
+        f"that code, set {TRUST_VARIABLE}={with_revision(name, revision)} (commas separate names)."
+    )
