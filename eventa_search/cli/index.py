@@ -54,9 +54,7 @@ def _writer_options(command: Callable[..., None]) -> Callable[..., None]:
             click.option(
                 "--stages", metavar="A,B", help="Only these stages, such as bm25,passages."
             ),
-            click.option(
-                "--strict", is_flag=True, help="Fail if a stage's model cannot be loaded."
-            ),
+            options.strict_option,
             options.device_option,
             click.option(
                 "--ray",
@@ -225,6 +223,7 @@ def _describe(summary: dict[str, Any]) -> None:
 def _stage_line(stage: dict[str, Any]) -> str:
     source = stage.get("model") or f"Lucene, {stage['text']} text"
     line = f"{stage['name']}: {stage['entries']:,} {stage['unit']}s, {source}"
+    line += f" at {stage['commit']}" if stage["commit"] else ""
     failed = stage["articles_with_nan"]
     return f"{line}; NaN in {len(failed):,} articles, such as {failed[0]}" if failed else line
 

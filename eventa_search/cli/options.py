@@ -22,17 +22,22 @@ encoding_option = click.option(
     metavar="NAME",
     help="The encoding of a text file with no byte order mark, such as cp1252. [default: UTF-8]",
 )
+strict_option = click.option(
+    "--strict/--no-strict",
+    default=True,
+    help="Fail if a model cannot be loaded, or go on without it. [default: fail]",
+)
 moved_photos_option = click.option(
     "--images", type=PATH, metavar="DIR", help="The archive's photo folder, if it has moved."
 )
 
 
 def searcher_options(command: CommandT) -> CommandT:
-    """Adds `recipe`, `settings` and `device`, to be passed on to `Searcher` by those names."""
+    """Adds `recipe`, `settings`, `device` and `strict`, to be passed on to `Searcher`."""
     recipe = click.option(
         "--recipe", metavar="NAME|FILE", help="Search with this recipe, not the index's settings."
     )
-    return recipe(settings_option(device_option(command)))
+    return recipe(settings_option(device_option(strict_option(command))))
 
 
 def parse_settings(given: Iterable[str]) -> dict[str, Any]:

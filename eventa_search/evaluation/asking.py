@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from eventa_search.archive.queries import Query
-from eventa_search.errors import EventaError, RecipeError, StorageError
+from eventa_search.errors import EventaError, ModelLoadError, RecipeError, StorageError
 from eventa_search.evaluation.answers import Answer, Outcome
 from eventa_search.evaluation.tasks import SUBMISSION_DEPTH, Task
 from eventa_search.search.searcher import Searcher
@@ -79,7 +79,7 @@ def _isolated(ask: _Ask, queries: Sequence[Query]) -> list[Outcome]:
     """Ask all at once or, if that fails, one by one. A fault of the whole run is raised."""
     try:
         return ask(queries) if queries else []
-    except (RecipeError, StorageError):
+    except (ModelLoadError, RecipeError, StorageError):
         raise
     # A user's own captioner may raise anything.
     except Exception as error:

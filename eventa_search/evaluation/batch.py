@@ -50,17 +50,19 @@ class Batch:
         recipe: RecipeName | None = None,
         settings: Mapping[str, Any] | None = None,
         device: str | None = None,
+        strict: bool = True,
     ) -> dict[str, str]:
         """Write the run, and return why each failed query failed."""
         state = _state_of(index)
         options: dict[str, Any] = {"recipe": recipe, "settings": settings, "device": device}
-        with Searcher(index, images=self.archive_photos, **options) as searcher:
+        with Searcher(index, images=self.archive_photos, strict=strict, **options) as searcher:
             record = {
                 "version": version("eventa-search"),
                 "task": self.task.name,
                 "options": asdict(self.options),
                 "index": state,
                 "recipe": recipe,
+                "strict": strict,
                 "settings": searcher.settings,
             }
             # These hold what `searcher.settings` withholds, such as a captioner's model.

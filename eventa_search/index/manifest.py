@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from eventa_search.recipes.base import Settings
-from eventa_search.recipes.stages import Stage, TextStage, VisionStage
+from eventa_search.recipes.stages import LuceneStage, Stage, TextStage, VectorStage, VisionStage
 
 # A manifest can name nothing outside its store.
 StorePath = Annotated[str, Field(pattern=r"^[\w-][\w.-]*(/[\w-][\w.-]*)*$")]
@@ -35,6 +35,8 @@ class StageRecord(Settings):
 
     name: str
     settings: Stage
+    # The model's commit on the hub. Format 1 recorded none.
+    commit: Annotated[str, Field(pattern=r"^[0-9a-f]{40}$")] | None = None
     parts: tuple[Part, ...] = ()
     vectors: StorePath | None = None
     vector_count: int = 0
@@ -45,6 +47,11 @@ class StageRecord(Settings):
     def rows(self) -> int:
         return self.parts[-1].end if self.parts else 0
 
+    def is_but_for_revision(self, settings: Stage) -> bool:
+        return self.settings.model_dump(exclude={"revision"}) == settings.model_dump(
+            exclude={"revision"}
+        )
+
 
 class LeftOut(Settings):
     """A stage that a recipe names and the index was built without."""
@@ -53,6 +60,8 @@ class LeftOut(Settings):
     settings: Stage
     reason: str
     failed: bool = False
+    # The writer was told to go on without it. In format 1, it went on unasked.
+    accepted: bool = False
     awaits_photos: bool = False
 
 
@@ -88,7 +97,23 @@ class Manifest(Settings):
     files: dict[StorePath, FileRecord] = Field(default_factory=dict)
 
     def find(self, settings: Stage) -> StageRecord | None:
-        return next((stage for stage in self.stages if stage.settings == settings), None)
+        """The stage with these settings, which may also spell out the commit that it has."""
+        revision = getattr(settings, "revision", None)
+        same = (stage for stage in self.stages if stage.settings == settings)
+        at_revision = (stage for stage in self.stages if revision and stage.commit == revision)
+        alike = (stage for stage in at_revision if stage.is_but_for_revision(settings))
+        return next(same, None) or next(alike, None)
+
+    def lacking_commit(self, settings: Stage) -> StageRecord | None:
+        """A stage that `find` might give for these settings, were its commit recorded."""
+        if not getattr(settings, "revision", None):
+            return None
+        unrecorded = (stage for stage in self.stages if stage.commit is None)
+        return next((stage for stage in unrecorded if stage.is_but_for_revision(settings)), None)
+
+    def commits(self) -> dict[VectorStage, str | None]:
+        pairs = ((stage.settings, stage.commit) for stage in self.stages)
+        return {stage: commit for stage, commit in pairs if not isinstance(stage, LuceneStage)}
 
     def derived(self) -> list[str]:
         """The folders that can be rebuilt without a model."""

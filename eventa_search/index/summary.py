@@ -53,7 +53,8 @@ def _stage(snapshot: Snapshot, record: StageRecord) -> dict[str, Any]:
         lacking = _articles_with_nan(snapshot, entries)
         cards = int((entries & articles.cards[articles.passage_article]).sum())
     counts = {"name": record.name, "unit": stage.unit, "entries": int(entries.sum()) - cards}
-    return counts | {"articles_with_nan": lacking} | stage.model_dump(mode="json")
+    details = {"articles_with_nan": lacking, "commit": record.commit}
+    return counts | details | stage.model_dump(mode="json")
 
 
 def _articles_with_nan(snapshot: Snapshot, encoded: Mask) -> list[str]:

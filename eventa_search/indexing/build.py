@@ -2,10 +2,10 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
-from eventa_search.errors import ModelError
+from eventa_search.errors import ModelError, ModelLoadError
 from eventa_search.index.derive import derive
 from eventa_search.index.draft import Draft
 from eventa_search.index.inputs import input_keys
@@ -48,7 +48,8 @@ class Build:
         for record in draft.manifest.stages:
             self._prepare(record, snapshot)
         for record in new_stages:
-            self._start(record, snapshot, strict)
+            if not self._is_built_already(record):
+                self._start(record, snapshot, strict)
         if not draft.manifest.stages:
             reasons = " ".join(stage.reason for stage in draft.manifest.left_out if stage.failed)
             raise ModelError(f"no stage can be built: {reasons}")
@@ -56,6 +57,7 @@ class Build:
             with self._workforce(unfinished) as workforce:
                 self._encode(snapshot, unfinished, workforce)
         self._count_vectors()
+        self._record_commits()
 
     def fit_and_derive(self) -> None:
         draft = self._draft
@@ -83,17 +85,36 @@ class Build:
             self._supply.load_model(stage)
             self._lacking[stage] = self._supply.lacking(stage, filter(None, keys))
 
+    def _is_built_already(self, record: StageRecord) -> bool:
+        """A revision may only spell out the commit of a stage that has not recorded its own."""
+        known = self._draft.manifest.lacking_commit(record.settings)
+        if known and not isinstance(known.settings, LuceneStage):
+            with suppress(ModelError):
+                self._supply.load_model(known.settings)
+                self._record_commits()
+        return self._draft.manifest.find(record.settings) is not None
+
     def _start(self, record: StageRecord, snapshot: Snapshot, strict: bool) -> None:
-        if not isinstance(record.settings, LuceneStage):
-            self._supply.begin(record.settings)
         try:
+            if not isinstance(record.settings, LuceneStage):
+                self._supply.begin(record.settings)
+                # Even if every vector can be borrowed, fitting and searching need the model.
+                if strict:
+                    self._supply.load_model(record.settings)
             self._prepare(record, snapshot)
         except ModelError as error:
             if strict:
-                raise ModelError(f"stage {record.name} cannot be built: {error}") from error
+                raise ModelLoadError(
+                    f"stage {record.name} cannot be built: {error} To go on without that stage, "
+                    "pass --no-strict (strict=False in Python)."
+                ) from error
             logger.warning("Stage %s is left out: %s", record.name, error)
             failure = LeftOut(
-                name=record.name, settings=record.settings, reason=str(error), failed=True
+                name=record.name,
+                settings=record.settings,
+                reason=str(error),
+                failed=True,
+                accepted=True,
             )
             leave_out(self._draft, failure)
         else:
@@ -111,7 +132,8 @@ class Build:
         from eventa_search.indexing.cluster import ray_workforce
 
         probes = {stage: self._supply.probe(stage) for stage in stages}
-        return ray_workforce(self._ray, probes, self._models.device)
+        commits = {stage: self._supply.commit(stage) for stage in probes}
+        return ray_workforce(self._ray, probes, commits, self._models.device)
 
     def _encode(
         self, snapshot: Snapshot, unfinished: dict[VectorStage, Work], workforce: Workforce
@@ -136,6 +158,13 @@ class Build:
                 name, count = self._supply.name(stage), len(self._supply.file(stage))
                 update = {"vectors": name, "vector_count": count}
                 self._draft.put_stage(record.model_copy(update=update))
+
+    def _record_commits(self) -> None:
+        for record in self._draft.manifest.stages:
+            stage = record.settings
+            if record.commit is None and not isinstance(stage, LuceneStage):
+                commit = self._supply.commit(stage)
+                self._draft.put_stage(record.model_copy(update={"commit": commit}))
 
     def _derive(self, record: StageRecord, snapshot: Snapshot) -> None:
         stage = record.settings

@@ -27,6 +27,7 @@ from eventa_search.indexing.workforce import (
 )
 from eventa_search.models.hub.loading import first_sentence
 from eventa_search.models.hub.sources import MODELS_VARIABLE, TRUST_VARIABLE, offline_folder
+from eventa_search.models.pool import Commits
 from eventa_search.models.runtime import PRECISION_VARIABLE
 from eventa_search.recipes.stages import VectorStage
 
@@ -60,17 +61,19 @@ class _Hand:
 
 @contextmanager
 def ray_workforce(
-    address: str, probes: Mapping[VectorStage, Floats], device: str | None
+    address: str, probes: Mapping[VectorStage, Floats], commits: Commits, device: str | None
 ) -> Iterator[Workforce]:
     """Workers with these stages' models, each checked against the stage's probe vector."""
-    with connected(address), closing(RayWorkforce(probes, device)) as workforce:
+    with connected(address), closing(RayWorkforce(probes, commits, device)) as workforce:
         workforce.start()
         yield workforce
 
 
 class RayWorkforce:
-    def __init__(self, probes: Mapping[VectorStage, Floats], device: str | None) -> None:
-        self._probes = dict(probes)
+    def __init__(
+        self, probes: Mapping[VectorStage, Floats], commits: Commits, device: str | None
+    ) -> None:
+        self._models = dict(probes), dict(commits)
         self._use_gpus = device != "cpu"
         self._idle: list[_Hand] = []
         self._busy: dict[Any, _Hand] = {}
@@ -81,7 +84,7 @@ class RayWorkforce:
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
         # Asking an empty cluster for one worker is what makes its autoscaler start a machine.
         for place in places(nodes, use_gpus=self._use_gpus) or [Place(1, 0)]:
-            self._hire(place, _Job("load", (self._probes,)))
+            self._hire(place, _Job("load", self._models))
 
     def close(self) -> None:
         import ray
@@ -165,7 +168,7 @@ class RayWorkforce:
         logger.warning("A Ray worker died. Another takes its place, and its work.")
         if job.method != "load":
             waiting.appendleft(job)
-            job = _Job("load", (self._probes,))
+            job = _Job("load", self._models)
         self._hire(hand.place, job)
 
     def _hire(self, place: Place, load: _Job) -> None:

@@ -11,7 +11,7 @@ from eventa_search.errors import ModelError
 from eventa_search.imaging.decode import open_photo
 from eventa_search.index.records import StoredPhoto
 from eventa_search.indexing.workforce import Encoded, EncodedPhotos, Lacking, LocalWorkforce
-from eventa_search.models.pool import ModelPool, same_weights
+from eventa_search.models.pool import Commits, ModelPool, same_weights
 from eventa_search.recipes.stages import VectorStage
 
 
@@ -22,9 +22,10 @@ class Worker:
         os.environ["OMP_NUM_THREADS"] = str(threads)
         self._models = ModelPool(device)
 
-    def load(self, probes: Mapping[VectorStage, Floats]) -> None:
+    def load(self, probes: Mapping[VectorStage, Floats], commits: Commits) -> None:
         """The driver has already loaded these stages, so its caller has named their encoders."""
         self._models.allow_encoders(stage.encoder for stage in probes if stage.encoder)
+        self._models.use_commits(commits)
         for stage, probe in probes.items():
             if not same_weights(self._models.probe(stage), probe):
                 raise ModelError(

@@ -45,6 +45,7 @@ def train(
 
         stage = pair.texts.settings
         assert isinstance(stage, TextStage)
+        models.use_commits(snapshot.manifest.commits())
         models.confirm(stage, snapshot.vectors(pair.texts).probe)
         captions = [plain(query.text) for query, _ in usable]
         starts = progress(

@@ -20,6 +20,8 @@ class VectorSupply:
         self._replaced = replaced
         self._files: dict[str, VectorFile] = {}
         self._names: dict[object, str] = {}
+        self._confirmed: set[VectorStage] = set()
+        models.use_commits(draft.manifest.commits())
 
     def name_files(self, stages: Iterable[StageRecord]) -> None:
         """A new stage may come with the name of its file in the replaced store."""
@@ -43,14 +45,17 @@ class VectorSupply:
 
     def begin(self, stage: VectorStage) -> None:
         """A new stage takes today's weights, and no vector that others made under their name."""
-        if _count(self._draft.manifest.stages, self.name(stage)):
-            return
+        for record in self._draft.manifest.stages:
+            if record.vectors == self.name(stage) and record.vector_count:
+                self._models.use_commits({stage: record.commit})
+                return
         # If the model is needed after all, `load_model` reports why it cannot be had.
         with suppress(ModelError):
             probe, file = self._models.probe(stage), self.file(stage)
             if PROBE_KEY not in file or not same_weights(file.read([PROBE_KEY])[0], probe):
                 file.clear()
                 file.append([PROBE_KEY], probe[None])
+            self._confirmed.add(stage)
 
     def lacking(self, stage: VectorStage, keys: Iterable[bytes]) -> set[bytes]:
         """The keys that must be encoded, once the replaced store has given what it can."""
@@ -67,6 +72,11 @@ class VectorSupply:
             self._models.confirm(stage, self.probe(stage))
         else:
             file.append([PROBE_KEY], self._models.probe(stage)[None])
+        self._confirmed.add(stage)
+
+    def commit(self, stage: VectorStage) -> str | None:
+        """The commit that is known to give the stage's vectors, once its model has been loaded."""
+        return self._models.commit(stage) if stage in self._confirmed else None
 
 
 def _copy_if_alike(source: Path, file: VectorFile, keys: list[bytes]) -> None:

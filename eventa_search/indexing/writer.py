@@ -43,8 +43,8 @@ class IndexWriter:
     """Creates or opens an index. A clean exit from `with`, or `close()`, publishes the changes.
 
     `recipe` is a name or a TOML file. For an index that exists, it only adds its stages.
-    `stages` picks some of the recipe's stages. With `strict`, a new stage whose model cannot be
-    loaded is an error rather than a warning. With `overwrite`, the index starts empty, and
+    `stages` picks some of the recipe's stages. Unless `strict`, a new stage whose model cannot be
+    loaded is left out with a warning. With `overwrite`, the index starts empty, and
     replaces the old one once it is whole; it keeps the old one's recipe unless given another, its
     takedowns, and what was trained and tuned. With `ray`, the address of a Ray cluster, its workers
     do the encoding.
@@ -56,7 +56,7 @@ class IndexWriter:
         *,
         recipe: RecipeName | None = None,
         stages: Iterable[str] | None = None,
-        strict: bool = False,
+        strict: bool = True,
         overwrite: bool = False,
         device: str | None = None,
         ray: str | None = None,

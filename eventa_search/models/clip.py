@@ -82,7 +82,8 @@ def _load_towers(stage: ClipStage, runtime: Runtime) -> Towers:
     if stage.model.startswith(TRANSFORMERS_PREFIX):
         from eventa_search.models.transformers_towers import TransformersTowers
 
-        return TransformersTowers(stage.model.removeprefix(TRANSFORMERS_PREFIX), runtime)
+        name = stage.model.removeprefix(TRANSFORMERS_PREFIX)
+        return TransformersTowers(name, stage.revision, runtime)
     from eventa_search.models.open_clip_towers import OpenClipTowers
 
     return OpenClipTowers(stage, runtime)

@@ -19,7 +19,9 @@ class OpenClipTowers:
         tag = None if ":" in stage.model else stage.pretrained
         name = f"{stage.model} ({tag})" if tag else stage.model
         with quietly(name):
-            model, self._transform, self._tokenizer = load_open_clip(stage.model, tag)
+            model, self._transform, self._tokenizer = load_open_clip(
+                stage.model, tag, stage.revision
+            )
             self._model = model.eval().to(runtime.device)
         self.input_size = int(np.max(open_clip.get_model_preprocess_cfg(model)["size"]))
         self.context_length: int = self._tokenizer.context_length

@@ -1,7 +1,7 @@
 """The models of one searcher or writer, each loaded once, when first needed."""
 
 import threading
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 
@@ -9,7 +9,8 @@ import numpy as np
 from PIL import Image
 
 from eventa_search.arrays import Floats, unit_length
-from eventa_search.errors import ModelError
+from eventa_search.errors import ModelError, ModelLoadError
+from eventa_search.models.hub.commits import at_commit, commit_on_disk
 from eventa_search.models.runtime import Runtime, choose_runtime
 from eventa_search.recipes.stages import (
     AttentionStage,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from eventa_search.models.vision import VisionEncoder
 
 ModelT = TypeVar("ModelT")
+Commits = Mapping[VectorStage, str | None]
 
 # Reduced precision moves a vector by far less than this; other weights move it by far more.
 _SAME_MODEL_COSINE = 0.97
@@ -54,6 +56,7 @@ class ModelPool:
     def __init__(self, device: str | None = None) -> None:
         self.device = device
         self._allowed: set[str] = set()
+        self._commits: dict[VectorStage, str | None] = {}
         self._loaded: dict[Hashable, Any] = {}
         self._lock = threading.RLock()
 
@@ -65,18 +68,31 @@ class ModelPool:
         """Let these users' encoders be imported. The names must be the caller's, not an index's."""
         self._allowed.update(names)
 
+    def use_commits(self, commits: Commits) -> None:
+        """Load each stage's model at the commit that its index was built with."""
+        for stage, commit in commits.items():
+            if self._commits.setdefault(stage, commit) != commit:
+                with self._lock:
+                    self._commits[stage] = commit
+                    self._loaded = {}
+
+    def commit(self, stage: VectorStage) -> str | None:
+        """The commit that a loaded model came from, if it is from the hub."""
+        return commit_on_disk(self._as_built(stage))
+
     def get(self, key: Hashable, load: Callable[[], ModelT]) -> ModelT:
         """The model kept under `key`. A failure to load is kept too, and is not tried again."""
-        if key not in self._loaded:
+        loaded = self._loaded
+        if key not in loaded:
             with self._lock:
                 try:
-                    if key not in self._loaded:
-                        self._loaded[key] = load()
+                    if key not in loaded:
+                        loaded[key] = load()
                 except ModelError as error:
-                    self._loaded[key] = error
-        model = self._loaded[key]
+                    loaded[key] = error
+        model = loaded[key]
         if isinstance(model, ModelError):
-            raise ModelError(str(model)) from model
+            raise ModelLoadError(str(model)) from model
         return model
 
     @overload
@@ -104,18 +120,23 @@ class ModelPool:
     def confirm(self, stage: VectorStage, stored_probe: Floats) -> None:
         """Make sure that the name still gives the weights that an index was built with."""
         if not same_weights(self.probe(stage), stored_probe):
-            raise ModelError(
+            commit = self._commits.get(stage)
+            weights = f"its revision {commit}" if commit else "those weights"
+            raise ModelLoadError(
                 f"model {stage.model} is not the one that this index was built with. Restore "
-                "those weights, or build the index again with --overwrite."
+                f"{weights}, or build the index again with --overwrite."
             )
 
     def _encoder(self, stage: VectorStage) -> Any:
         self._check_allowed(stage)
-        return self.get(stage, lambda: _encoder_class(stage)(stage, self.runtime))
+        return self.get(stage, lambda: _encoder_class(stage)(self._as_built(stage), self.runtime))
+
+    def _as_built(self, stage: VectorStage) -> VectorStage:
+        return self.get((stage, "as built"), lambda: at_commit(stage, self._commits.get(stage)))
 
     def _check_allowed(self, stage: VectorStage) -> None:
         if stage.encoder and stage.encoder not in self._allowed:
-            raise ModelError(
+            raise ModelLoadError(
                 f"the index names the encoder {stage.encoder}, and code is never run on an index's "
                 "word. If you trust it, pass a recipe that names it too, with --recipe."
             )

@@ -10,9 +10,9 @@ from eventa_search.models.runtime import Runtime
 
 
 class TransformersTowers:
-    def __init__(self, name: str, runtime: Runtime) -> None:
+    def __init__(self, name: str, revision: str | None, runtime: Runtime) -> None:
         self._device = runtime.device
-        with loading(name) as source:
+        with loading(name, revision) as source:
             model = AutoModel.from_pretrained(source.path, dtype=torch.float32, **source.options)
             if not hasattr(model, "get_text_features") or not hasattr(model, "get_image_features"):
                 raise ValueError("it does not encode both photos and texts, as CLIP and SigLIP do")

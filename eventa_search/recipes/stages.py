@@ -102,6 +102,7 @@ class ClipStage(EncoderStage):
     after_encoding = frozenset({"query_prompt"})
 
     kind: Literal["clip"] = "clip"
+    revision: str | None = None
     pretrained: str | None = None
     query_prompt: str = ""
 

@@ -124,7 +124,7 @@ def cross_encoder_column(candidates: ArticleCandidates, best: Ints) -> Column | 
             (CROSS_ENCODER, name), lambda: CrossEncoder(name, context.models.runtime)
         )
     except ModelError as error:
-        query.warnings.append(f"Searched without the cross-encoder: {error}")
+        context.do_without("the cross-encoder", error, query.warnings)
         return None
     passages = [candidates.articles[c].titled_passages()[candidates.best_passage(c)] for c in best]
     return Column.for_the_best(best, model.score(query.text, passages), len(candidates.rows))

@@ -7,22 +7,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from eventa_search.errors import ModelError, NotIndexedError, RecipeError
+from eventa_search.errors import ModelError, ModelLoadError, NotIndexedError, RecipeError
 from eventa_search.index.lexical import LexicalIndex
 from eventa_search.index.manifest import StageRecord
 from eventa_search.index.records import StoredPhoto
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.index.sparse_index import SparseIndex
 from eventa_search.index.vector_index import VectorIndex
+from eventa_search.models.hub.commits import commit_on_disk
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.base import merged
 from eventa_search.recipes.loading import RecipeName, load_recipe, overridden, stored_recipe
 from eventa_search.recipes.recipe import Recipe
-from eventa_search.recipes.stages import LuceneStage
+from eventa_search.recipes.stages import LuceneStage, Stage
 from eventa_search.values import Article, photos_of
 
 
 class SearchContext:
+    """`strict` is None for a caller that cannot be told to go on without a model."""
+
     def __init__(
         self,
         snapshot: Snapshot,
@@ -31,12 +34,14 @@ class SearchContext:
         recipe: RecipeName | None = None,
         settings: Mapping[str, Any] | None = None,
         photo_root: Path | None = None,
+        strict: bool | None = None,
     ) -> None:
         self.models = models
         self.photo_root = photo_root
         self._recipe_name = recipe
         self._named_recipe = load_recipe(recipe) if recipe else None
         self._overrides = settings
+        self._strict = strict
         self._pin(snapshot)
         models.allow_encoders(self.recipe.own_encoders() if recipe else _encoders_in(settings))
 
@@ -52,6 +57,8 @@ class SearchContext:
         manifest = snapshot.manifest
         base = self._named_recipe or stored_recipe(manifest.recipe, manifest.tuned)
         self.recipe: Recipe = overridden(base, self._overrides)
+        self._unchanged_stages = base.stages
+        self.models.use_commits(manifest.commits())
         self.shared_scores: dict[Hashable, dict[Hashable, float]] | None = None
         self._sparse: dict[Hashable, SparseIndex] = {}
 
@@ -66,7 +73,7 @@ class SearchContext:
     def stage(self, name: str, warnings: list[str]) -> StageRecord | None:
         """The recipe's stage, ready to search, or None if the search must go on without it.
 
-        That is so if the index was knowingly built without it, or its model cannot be loaded.
+        That is so if the index was knowingly built without it, or as `do_without` allows.
         """
         record = self.built(name, warnings)
         if record is None or isinstance(record.settings, LuceneStage):
@@ -74,7 +81,7 @@ class SearchContext:
         try:
             self.models.confirm(record.settings, self.vectors(record).probe)
         except ModelError as error:
-            warnings.append(f"Searched without stage {name}: {error}")
+            self.do_without(f"stage {name}", error, warnings)
             return None
         return record
 
@@ -83,18 +90,36 @@ class SearchContext:
         settings, manifest = self.recipe.stages.get(name), self.snapshot.manifest
         if settings is None:
             raise RecipeError(f"the recipe uses a stage called {name}, and does not define it.")
-        if record := manifest.find(settings):
+        if record := manifest.find(settings) or self._at_unrecorded_commit(settings):
             return record
         left_out = next((stage for stage in manifest.left_out if stage.settings == settings), None)
         if left_out is None:
             raise RecipeError(self.missing(name))
-        if left_out.failed:
+        if left_out.failed and not left_out.accepted:
+            cause = f"its model could not be loaded for the build, so {self.missing(name)}"
+            self.do_without(f"stage {name}", ModelError(cause), warnings)
+        elif left_out.failed:
             warnings.append(f"Searched without stage {name}; `index info` says why it is missing.")
         return None
+
+    def do_without(self, part: str, error: ModelError, warnings: list[str]) -> None:
+        """Fail for want of a model or, if the caller has allowed it, only warn."""
+        if self._strict is False:
+            warnings.append(f"Searched without {part}: {error}")
+            return
+        way_on = " (To go on without it, pass --no-strict, or strict=False in Python.)"
+        raise ModelLoadError(
+            f"{part} cannot be used: {error}{way_on if self._strict else ''}"
+        ) from error
 
     def missing(self, name: str) -> str:
         """Say that a stage is missing, and give the command that adds it."""
         stage, manifest = self.recipe.stages[name], self.snapshot.manifest
+        if stage != self._unchanged_stages.get(name):
+            return (
+                f"the index has no stage with the settings given for {name}. To build one, write "
+                "them in a recipe file, and pass that to `eventa-search index add` with --recipe."
+            )
         command = ["eventa-search", "index", "add", str(self.snapshot.store.parent)]
         if self._recipe_name:
             command += ["--recipe", str(self._recipe_name)]
@@ -133,6 +158,14 @@ class SearchContext:
     def photo_path(self, photo: StoredPhoto) -> str | None:
         file = photo.file(self.photo_root)
         return None if file is None else str(file)
+
+    def _at_unrecorded_commit(self, settings: Stage) -> StageRecord | None:
+        """A stage with no commit on record loads the one on disk, which a revision may name."""
+        record = self.snapshot.manifest.lacking_commit(settings)
+        if record and not isinstance(record.settings, LuceneStage):
+            is_named = commit_on_disk(record.settings) == getattr(settings, "revision", None)
+            return record if is_named else None
+        return None
 
 
 def _encoders_in(settings: Mapping[str, Any] | None) -> list[str]:

@@ -21,9 +21,10 @@ class ClipQueries:
         self._count = len(texts)
         self._settings = context.recipe.photos
         self._stages: dict[str, tuple[VectorIndex, Floats]] = {}
-        for name, stage in context.recipe.stages_of(ClipStage).items():
+        for name in context.recipe.stages_of(ClipStage):
             if self._settings.weights.get(name) and (record := context.stage(name, warnings)):
-                vectors = context.models.encoder(stage).encode_texts(texts)
+                assert isinstance(record.settings, ClipStage)
+                vectors = context.models.encoder(record.settings).encode_texts(texts)
                 self._stages[name] = (context.vectors(record), vectors)
 
     def nearest(self, allowed: Mask) -> list[Ints]:

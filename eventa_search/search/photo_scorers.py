@@ -114,7 +114,10 @@ def likelihood_column(candidates: PhotoCandidates, best: Ints) -> Column | None:
         model = context.models.get(
             (LIKELIHOOD, name), lambda: CaptionLikelihood(name, context.models.runtime)
         )
-    except (ModelError, PhotoError) as error:
+    except ModelError as error:
+        context.do_without("the caption's likelihood", error, query.warnings)
+        return None
+    except PhotoError as error:
         query.warnings.append(f"Searched without the caption's likelihood: {error}")
         return None
     scores = np.array([model.score(image, query.text) for image in images])

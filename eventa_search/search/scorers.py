@@ -34,7 +34,7 @@ def reranker_column(name: str, candidates: ArticleCandidates, order: Ints) -> Co
     try:
         score = _reranker(query.context, settings)
     except ModelError as error:
-        query.warnings.append(f"Searched without the reranker {name}: {error}")
+        query.context.do_without(f"the reranker {name}", error, query.warnings)
         return None
     best = order[: settings.depth]
     texts = [_text(candidates, candidate, settings) for candidate in best.tolist()]
@@ -52,7 +52,10 @@ def photo_scorer_column(name: str, candidates: "PhotoCandidates", order: Ints) -
         if not any(map(context.photo_path, photos)):
             raise PhotoError("the index has no photo folder.")
         score = _photo_scorer(query, settings)
-    except (ModelError, PhotoError) as error:
+    except ModelError as error:
+        context.do_without(f"the photo scorer {name}", error, query.warnings)
+        return None
+    except PhotoError as error:
         query.warnings.append(f"Searched without the photo scorer {name}: {error}")
         return None
     scores = _scored_once(name, query, photos, score)

@@ -43,7 +43,8 @@ class Searcher:
 
     `recipe` replaces the index's own settings, and `settings` overrides either. `images` is the
     photo folder, if it has moved. With `follow`, each call answers from the newest generation,
-    or fails if that cannot be opened, since an older one may hold what has been deleted.
+    or fails if that cannot be opened, since an older one may hold what has been deleted. Unless
+    `strict`, a search goes on without a model that cannot be loaded, and says so in `warnings`.
     """
 
     def __init__(
@@ -55,6 +56,7 @@ class Searcher:
         images: str | os.PathLike[str] | None = None,
         device: str | None = None,
         follow: bool = False,
+        strict: bool = True,
     ) -> None:
         self._folder = IndexFolder(path)
         self._follows = follow
@@ -66,6 +68,7 @@ class Searcher:
             recipe=recipe,
             settings=settings,
             photo_root=photo_root,
+            strict=strict,
         )
 
     @property

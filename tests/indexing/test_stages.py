@@ -46,7 +46,7 @@ def test_a_recipe_that_lacks_a_stage_is_told_a_command_that_works(tiny_index, cl
 
 def test_a_stage_without_its_model_is_left_out_until_asked_for(tmp_path, recipe, caplog):
     (tmp_path / "model").rename(tmp_path / "away")
-    path = write(tmp_path / "index", TWELVE, recipe=recipe)
+    path = write(tmp_path / "index", TWELVE, recipe=recipe, strict=False)
     [warning] = caplog.messages
     assert "Stage passages is left out" in warning
     assert "cannot be loaded" in info(path)["left_out"]["passages"]
@@ -57,8 +57,8 @@ def test_a_stage_without_its_model_is_left_out_until_asked_for(tmp_path, recipe,
     assert _stages(write(path, stages=["passages"])) == ["bm25", "passages"]
 
 
-@pytest.mark.parametrize("options", [{"strict": True}, {"stages": ["passages"]}], ids=str)
-def test_when_strict_or_alone_such_a_stage_is_an_error(tmp_path, tiny_index, options):
+@pytest.mark.parametrize("options", [{}, {"stages": ["passages"], "strict": False}], ids=str)
+def test_by_default_or_alone_such_a_stage_is_an_error(tmp_path, tiny_index, options):
     recipe = tiny_text.write_recipe(tmp_path / "recipe.toml", tmp_path / "absent")
     with pytest.raises(EventaError, match="absent cannot be loaded"):
         write(tiny_index, TWELVE[:1], recipe=recipe, overwrite=True, **options)
@@ -86,7 +86,9 @@ def test_other_weights_under_the_same_name_are_never_mixed_in(tmp_path, recipe):
     tiny_text.save_model(tmp_path / "model", seed=1)
     with pytest.raises(EventaError, match="not the one that this index was built with"):
         write(path, TWELVE[6:])
-    with Searcher(path) as searcher:
+    with Searcher(path) as searcher, pytest.raises(EventaError, match="not the one"):
+        searcher.search_articles("report")
+    with Searcher(path, strict=False) as searcher:
         hits = searcher.search_articles("report")
     assert "not the one" in hits.warnings[0]
     assert hits and not any("passages" in hit.signals for hit in hits)

@@ -44,6 +44,15 @@ COMMANDS = {
 }
 
 
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    """A hub with no models yet, and a machine that has downloaded none."""
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "downloads"))
+    with network.running_hub() as hub:
+        hub.point_client_here(monkeypatch)
+        yield hub
+
+
 @pytest.fixture(scope="session")
 def tiny_models(tmp_path_factory):
     """Folders of real architectures with random weights."""

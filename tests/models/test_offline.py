@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import pytest
-from huggingface_hub import constants
 
 from eventa_search import EventaError, IndexWriter, Searcher
 from eventa_search.models.hub.downloading import NO_WEIGHTS, wanted_files
@@ -21,15 +20,6 @@ pathlib.Path({mark!r}).touch()
 class Own({base}):
     pass
 """
-
-
-@pytest.fixture
-def hub(monkeypatch, tmp_path):
-    """A hub with no models yet, and a machine that has downloaded none."""
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "downloads"))
-    with network.running_hub() as hub:
-        hub.point_client_here(monkeypatch)
-        yield hub
 
 
 def fetch(cli, folder, model, *more):
@@ -78,9 +68,11 @@ def test_a_model_that_the_folder_lacks_is_not_looked_for_elsewhere(
     assert hub.requests == []
 
 
-def test_a_search_goes_on_without_a_model_that_the_folder_lacks(news_index, tmp_path, monkeypatch):
+def test_a_search_may_go_on_without_a_model_that_the_folder_lacks(
+    news_index, tmp_path, monkeypatch
+):
     monkeypatch.setenv("EVENTA_MODELS", str(tmp_path))
-    with Searcher(news_index) as searcher:
+    with Searcher(news_index, strict=False) as searcher:
         hits = searcher.search_articles("flood")
     assert hits and "passages" not in hits[0].signals
     assert "all-MiniLM-L6-v2 is not in" in hits.warnings[0]
@@ -193,8 +185,26 @@ def test_an_index_does_not_carry_its_builders_leave(mark, tmp_path, monkeypatch)
     with IndexWriter(tmp_path / "index", recipe=recipe, strict=True) as writer:
         writer.add(archives.articles(range(2)))
     monkeypatch.delenv("EVENTA_TRUST_REMOTE_CODE")
-    with Searcher(tmp_path / "index") as searcher:
-        assert "EVENTA_TRUST_REMOTE_CODE" in searcher.search_articles("report").warnings[0]
+    with Searcher(tmp_path / "index") as searcher, pytest.raises(EventaError, match="EVENTA_TRUST"):
+        searcher.search_articles("report")
+
+
+def test_an_indexs_commit_has_only_the_leave_of_a_revision_that_stands_for_it(
+    hub, mark, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("EVENTA_TRUST_REMOTE_CODE", "desk/coded")
+    hub.repositories["desk/coded"] = text_model_with_code(tmp_path / "coded", str(mark))
+    recipe = tiny_text.write_recipe(tmp_path / "coded.toml", "desk/coded")
+    index = archives.write(tmp_path / "index", archives.articles(range(2)), recipe=recipe)
+    shutil.rmtree(tmp_path / "downloads")
+    with Searcher(index) as searcher:
+        assert "passages" in searcher.search_articles("report")[0].signals
+
+    built_with = hub.commit("desk/coded")
+    hub.repositories["desk/coded"] = tiny_text.save_model(tmp_path / "plain")
+    shutil.rmtree(tmp_path / "downloads")
+    with Searcher(index) as searcher, pytest.raises(EventaError, match=f"=desk/coded@{built_with}"):
+        searcher.search_articles("report")
 
 
 def test_code_in_another_repository_is_fetched_too(

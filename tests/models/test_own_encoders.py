@@ -54,7 +54,9 @@ def test_each_kind_of_encoder_shows_in_the_signals(built):
 
 
 def test_an_index_alone_cannot_have_an_encoder_run(built):
-    with Searcher(built[0]) as searcher:
+    with Searcher(built[0]) as searcher, pytest.raises(EventaError, match=r"--recipe.*--no-strict"):
+        searcher.search_articles("bridge")
+    with Searcher(built[0], strict=False) as searcher:
         hits = searcher.search_articles("bridge")
     assert "counts" not in hits[0].signals and "--recipe" in hits.warnings[0]
     with pytest.raises(EventaError, match="code is never run on an index's word"):
@@ -63,7 +65,7 @@ def test_an_index_alone_cannot_have_an_encoder_run(built):
 
 def test_an_encoder_that_has_changed_is_noticed(built, monkeypatch):
     monkeypatch.setattr("tests.support.encoders.WordCounts.encode_texts", lambda *_: [[1.0] * 17])
-    with Searcher(built[0], recipe=built[1]) as searcher:
+    with Searcher(built[0], recipe=built[1], strict=False) as searcher:
         [warning] = searcher.search_articles("bridge").warnings
     assert "not the one that this index was built with" in warning
 

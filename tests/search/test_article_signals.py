@@ -114,9 +114,9 @@ def test_the_cross_encoder_reorders_only_the_leaders(news_index):
     assert hits[0].signals["cross_encoder"].score > hits[1].signals["cross_encoder"].score + 5
 
 
-def test_a_cross_encoder_that_cannot_load_is_a_warning(news_index, tmp_path):
+def test_a_cross_encoder_that_cannot_load_is_a_warning_if_not_strict(news_index, tmp_path):
     settings = {"articles.weights.cross_encoder": 1, "articles.cross_encoder_model": str(tmp_path)}
-    with Searcher(news_index, settings=settings) as searcher:
+    with Searcher(news_index, settings=settings, strict=False) as searcher:
         hits = searcher.search_articles("river")
     assert hits[0].article_id == "flood"
     assert "without the cross-encoder" in hits.warnings[0]

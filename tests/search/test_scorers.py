@@ -21,8 +21,8 @@ def reranker(name, **more):
     return {"rerankers.mine": {"scorer": OWN + name, **more}, "articles.weights.mine": 1000}
 
 
-def articles(index, settings, k=10):
-    with Searcher(index, settings=settings) as searcher:
+def articles(index, settings, k=10, **options):
+    with Searcher(index, settings=settings, **options) as searcher:
         return searcher.search_articles(QUERY, k)
 
 
@@ -59,9 +59,10 @@ def test_a_faulty_reranker_is_named(illustrated_index, name, message):
         articles(illustrated_index, reranker(name))
 
 
-def test_a_search_goes_on_without_a_reranker_that_cannot_be_loaded(illustrated_index, tmp_path):
+def test_a_search_may_go_on_without_a_reranker_that_cannot_be_loaded(illustrated_index, tmp_path):
     missing = {"rerankers.mine": {"scorer": "yes_no", "model": str(tmp_path)}}
-    hits = articles(illustrated_index, missing | {"articles.weights.mine": 1})
+    missing |= {"articles.weights.mine": 1}
+    hits = articles(illustrated_index, missing, strict=False)
     assert list(hits) == list(articles(illustrated_index, {}))
     assert "without the reranker mine" in hits.warnings[0]
 

@@ -10,9 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-_COMMIT = "c" * 40
 _ROUTE = re.compile(
-    r"(?:/api/models)?/(?P<name>.+?)(?:/(?P<verb>revision|tree|resolve)/[^/]+/?(?P<file>.*))?"
+    r"(?:/api/models)?/(?P<name>.+?)(?:/(?P<verb>revision|tree|resolve)/(?P<at>[^/]+)/?(?P<file>.*))?"
 )
 
 
@@ -28,12 +27,18 @@ def blocked(log, allowed=()):
 
 
 class Hub(ThreadingHTTPServer):
-    """Serves each folder in `repositories` under its name, at any revision."""
+    """Serves each folder in `repositories` under its name, at any branch or tag.
+
+    Each folder is one commit, which stays in `history` when another folder takes its name.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.repositories, self.requests = {}, []
+        self.repositories, self.history, self.requests = {}, {}, []
+
+    def commit(self, name):
+        return _tag(self.repositories[name])
 
     def point_client_here(self, patch):
         from huggingface_hub import constants
@@ -56,14 +61,19 @@ def running_hub():
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(f"{self.command} {self.path}")
-        name, verb, file = _ROUTE.fullmatch(unquote(urlsplit(self.path).path)).groups()
+        name, verb, revision, file = _ROUTE.fullmatch(unquote(urlsplit(self.path).path)).groups()
         folder = self.server.repositories.get(name)
+        self._commit = revision if len(revision or "") == 40 else folder and _tag(folder)
+        if folder is not None:
+            self.server.history[_tag(folder)] = folder
         if folder is None:
             self._send(404, b"", {"X-Error-Code": "RepoNotFound"})
+        elif (folder := self.server.history.get(self._commit)) is None:
+            self._send(404, b"", {"X-Error-Code": "RevisionNotFound"})
         elif verb == "tree":
             self._send(200, json.dumps(_listing(folder)).encode())
         elif verb != "resolve":
-            self._send(200, json.dumps({"id": name, "sha": _COMMIT}).encode())
+            self._send(200, json.dumps({"id": name, "sha": self._commit}).encode())
         elif (folder / file).is_file():
             self._send(200, (folder / file).read_bytes(), {"ETag": _tag(folder / file)})
         else:
@@ -77,7 +87,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _send(self, status, body, headers=()):
         self.send_response(status)
         for header in dict(
-            headers, **{"Content-Length": len(body), "X-Repo-Commit": _COMMIT}
+            headers, **{"Content-Length": len(body), "X-Repo-Commit": self._commit}
         ).items():
             self.send_header(*header)
         self.end_headers()

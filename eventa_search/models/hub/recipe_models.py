@@ -50,19 +50,16 @@ def _named(section: object, prefix: str) -> Iterator[tuple[str, NamedModel]]:
         is_model = key in ("model", "encoder") or key.endswith("_model")
         if is_model and isinstance(value, str) and isinstance(section, Settings):
             revision = values.get(key.removesuffix("model") + "revision")
-            is_clip = isinstance(section, ClipStage)
-            yield (
-                prefix + key,
-                _clip(value, values["pretrained"]) if is_clip else NamedModel(value, revision),
-            )
+            model = _clip(section) if isinstance(section, ClipStage) else None
+            yield prefix + key, model or NamedModel(value, revision)
         else:
             yield from _named(value, f"{prefix}{key}.")
 
 
-def _clip(model: str, pretrained: str | None) -> NamedModel:
-    if model.startswith(TRANSFORMERS_PREFIX):
-        return NamedModel(model.removeprefix(TRANSFORMERS_PREFIX))
-    return NamedModel(model, pretrained=None if ":" in model else pretrained, is_open_clip=True)
+def _clip(stage: ClipStage) -> NamedModel:
+    if stage.model.startswith(TRANSFORMERS_PREFIX):
+        return NamedModel(stage.model.removeprefix(TRANSFORMERS_PREFIX), stage.revision)
+    return NamedModel(stage.model, stage.revision, stage.pretrained, is_open_clip=True)
 
 
 def _is_own(section: object) -> bool:
