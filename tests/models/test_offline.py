@@ -116,6 +116,7 @@ def test_fetch_leaves_out_other_copies_of_the_weights():
     [
         ({}, []),
         ({"articles.weights.cross_encoder": 1}, ["cross-encoder/ms-marco-MiniLM-L6-v2"]),
+        ({"photos.article_signal": "cross_encoder"}, ["cross-encoder/ms-marco-MiniLM-L6-v2"]),
         ({"photos.weights.likelihood": 1, "photos.likelihood_model": "desk/a"}, ["desk/a"]),
         ({"caption.captioner": "local"}, ["HuggingFaceTB/SmolVLM-256M-Instruct"]),
         ({"caption.captioner": "server", "caption.model": "desk/served"}, []),

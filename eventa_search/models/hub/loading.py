@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -13,6 +14,37 @@ from eventa_search.models.hub.sources import (
     model_folder,
     with_revision,
 )
+
+# They log the failure that they then raise, and much that a user cannot act on.
+_LIBRARIES = ("huggingface_hub", "open_clip", "sentence_transformers", "timm", "transformers")
+
+
+class _Silence:
+    """Threads load models at once, so the libraries' levels return when the last has finished."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._loads = 0
+        self._levels: dict[logging.Logger, int] = {}
+
+    def __enter__(self) -> None:
+        if transformers_logging := sys.modules.get("transformers.utils.logging"):
+            transformers_logging.disable_progress_bar()
+        with self._lock:
+            self._loads += 1
+            for logger in map(logging.getLogger, _LIBRARIES):
+                self._levels.setdefault(logger, logger.level)
+                logger.setLevel(logging.CRITICAL)
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._loads -= 1
+            while not self._loads and self._levels:
+                logger, level = self._levels.popitem()
+                logger.setLevel(level)
+
+
+_silence = _Silence()
 
 
 @contextmanager
@@ -31,21 +63,15 @@ def loading(name: str, revision: str | None = None) -> Iterator[ModelSource]:
 @contextmanager
 def quietly(name: str, revision: str | None = None) -> Iterator[None]:
     """As `loading`, for a loader that finds its own folder."""
-    if transformers_logging := sys.modules.get("transformers.utils.logging"):
-        transformers_logging.disable_progress_bar()
-    # The libraries log the failure that they then raise.
-    previous = logging.root.manager.disable
-    logging.disable(logging.ERROR)
     try:
-        yield
+        with _silence:
+            yield
     except EventaError:
         raise
     except Exception as error:
         needs_leave = "trust_remote_code" in str(error)
         cause = _remote_code_advice(name, revision) if needs_leave else first_sentence(error)
         raise ModelLoadError(f"model {name} cannot be loaded: {cause}") from error
-    finally:
-        logging.disable(previous)
 
 
 def first_sentence(error: Exception) -> str:

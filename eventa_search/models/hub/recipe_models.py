@@ -71,13 +71,17 @@ def _is_own(section: object) -> bool:
 def _is_used(recipe: Recipe, path: str) -> bool:
     articles, photos, caption = recipe.articles, recipe.photos, recipe.caption
     writes_evidence = bool(caption.generate) and caption.captioner != "server"
+
+    def is_scored(signal: str) -> bool:
+        return bool(articles.weights.get(signal)) or photos.article_signal == signal
+
     match path.split("."):
         case ["rerankers", name, *_]:
-            return bool(articles.weights.get(name)) or photos.article_signal == name
+            return is_scored(name)
         case ["photo_scorers", name, *_]:
             return bool(photos.weights.get(name))
         case ["articles", "cross_encoder_model"]:
-            return bool(articles.weights.get("cross_encoder"))
+            return is_scored("cross_encoder")
         case ["photos", "likelihood_model"]:
             return bool(photos.weights.get("likelihood"))
         case ["source", "descriptions", *_]:
