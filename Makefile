@@ -1,19 +1,28 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 
 .PHONY: install demo test lint wheel-demo
 
 install: $(VENV)/installed
 
-$(VENV)/installed: setup.cfg pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or 3.12 is needed. Try: make PYTHON=python3.12")'
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --editable '.[dev]'
-	touch $@
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Try: make PYTHON=python3.12")'
+	@$(PYTHON) -m venv $(VENV)
 
-demo: install
-	$(BIN)/eventa-search demo
+$(VENV)/runnable: setup.cfg pyproject.toml | $(BIN)/pip
+	@echo "Installing eventa-search in $(VENV). The first time, this downloads several GB."
+	@$(PIP_INSTALL) --editable .
+	@touch $@
+
+$(VENV)/installed: setup.cfg pyproject.toml | $(BIN)/pip
+	@echo "Installing eventa-search and its development tools in $(VENV)."
+	@$(PIP_INSTALL) --editable '.[dev]'
+	@touch $(VENV)/runnable $@
+
+demo: $(VENV)/runnable
+	@$(BIN)/eventa-search demo
 
 # The workers share the cores, so their idle threads must not spin.
 test: install
