@@ -1,27 +1,47 @@
 """Text to terms, by one of Lucene's analysers, as indexing does it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from eventa_search.index.jvm import call, java, lucene
 from eventa_search.recipes.analysers import ENGLISH, LANGUAGE_ANALYSERS, NEUTRAL
+from eventa_search.recipes.stages import AttentionStage, LuceneStage
 from eventa_search.text.folding import folded
+from eventa_search.text.respelling import respelled
 
 # Lucene's tokeniser would keep "l'élection" in one piece.
 _APOSTROPHES = str.maketrans("'’", "  ")
 
 
-def analyse(texts: Sequence[str], analyser: str = ENGLISH) -> list[list[str]]:
+@dataclass(frozen=True)
+class Analyser:
+    """A recipe's `analyser`. With `respells`, a word's usual spellings all give the same terms."""
+
+    name: str = ENGLISH
+    respells: bool = True
+
+    @classmethod
+    def of(cls, stage: LuceneStage | AttentionStage) -> "Analyser":
+        """What a stage's new files are written with. Raw text is analysed as Pyserini does it."""
+        if isinstance(stage, AttentionStage):
+            return cls()
+        return cls(stage.analyser, respells=stage.text != "raw")
+
+
+def analyse(texts: Sequence[str], analyser: Analyser) -> list[list[str]]:
     """Each text's terms: in lower case and, in a named language, stemmed and less stop words."""
-    return call(lambda: [_terms(prepared(text, analyser), analyser) for text in texts])
+    return call(lambda: [_terms(prepared(text, analyser), analyser.name) for text in texts])
 
 
-def prepared(text: str, analyser: str) -> str:
+def prepared(text: str, analyser: Analyser) -> str:
     """What Lucene is given. Accents go before stemming, so both spellings get one stem."""
-    if analyser == ENGLISH:
-        return text
-    return folded(text).translate(_APOSTROPHES) if analyser == NEUTRAL else folded(text)
+    if analyser.respells:
+        text = respelled(text, english=analyser.name == ENGLISH)
+    elif analyser.name != ENGLISH:
+        text = folded(text)
+    return text.translate(_APOSTROPHES) if analyser.name == NEUTRAL else text
 
 
 @cache

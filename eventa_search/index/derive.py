@@ -2,6 +2,7 @@
 
 from itertools import takewhile
 
+from eventa_search.index.analysis import Analyser
 from eventa_search.index.draft import Draft
 from eventa_search.index.inputs import input_keys, row_count
 from eventa_search.index.lexical import is_readable
@@ -12,7 +13,7 @@ from eventa_search.index.snapshot import Snapshot
 from eventa_search.index.sparse_index import write_sparse_part
 from eventa_search.index.vector_index import write_vector_part
 from eventa_search.index.vectors import VectorFile
-from eventa_search.recipes.stages import AttentionStage, LuceneStage
+from eventa_search.recipes.stages import AttentionStage, LuceneStage, Stage
 
 
 def derive(
@@ -21,6 +22,8 @@ def derive(
     """Give the stage a part for the rows that it does not cover yet."""
     stage, tables = record.settings, snapshot.tables
     end = row_count(tables, stage.unit)
+    if any(part.respelled != is_respelled(stage) for part in record.parts):
+        record = record.model_copy(update={"parts": ()})
     if end == record.rows:
         return
     kept = _parts_to_keep(record, end)
@@ -29,7 +32,9 @@ def derive(
     major, minor = None, 0
     if isinstance(stage, LuceneStage):
         rows = range(start, end)
-        write_lexical_part(draft.store / folder, stage, draft.catalogue, draft.generation, rows)
+        write_lexical_part(
+            draft.store / folder, stage, Analyser.of(stage), draft.catalogue, draft.generation, rows
+        )
         major, minor = lucene_version()
     else:
         assert vectors is not None
@@ -40,8 +45,19 @@ def derive(
         else:
             projection = snapshot.projection(record.projection) if record.projection else None
             write_vector_part(draft.store / folder, slots, records, projection)
-    part = Part(folder=folder, start=start, end=end, lucene_version=major, lucene_minor=minor)
+    part = Part(
+        folder=folder,
+        start=start,
+        end=end,
+        lucene_version=major,
+        lucene_minor=minor,
+        respelled=is_respelled(stage),
+    )
     draft.put_stage(record.model_copy(update={"parts": (*kept, part)}))
+
+
+def is_respelled(stage: Stage) -> bool:
+    return isinstance(stage, LuceneStage | AttentionStage) and Analyser.of(stage).respells
 
 
 def _parts_to_keep(record: StageRecord, end: int) -> list[Part]:

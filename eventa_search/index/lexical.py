@@ -6,6 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from eventa_search.index.analysis import Analyser
 from eventa_search.index.catalogue import Catalogue
 from eventa_search.index.folder import storage_errors, sync
 from eventa_search.index.lexical_writing import ARTICLES, PASSAGES, write_lexical_part
@@ -27,6 +28,7 @@ class LexicalIndex:
         self._manifest = manifest
         self._stage = stage
         self._parts = parts
+        self.analyser = Analyser(stage.analyser, all(part.respelled for part in parts))
 
     @cached_property
     def articles(self) -> LuceneReader:
@@ -62,7 +64,9 @@ class LexicalIndex:
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             draft = Path(scratch, "part")
             # As the part's own generation saw the rows, so that it serves every later one.
-            write_lexical_part(draft, self._stage, self._catalogue, part.generation, rows)
+            write_lexical_part(
+                draft, self._stage, self.analyser, self._catalogue, part.generation, rows
+            )
             sync(draft)
             try:
                 draft.rename(folder)

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from eventa_search.arrays import Ints, Mask
+from eventa_search.index.analysis import Analyser
 from eventa_search.index.catalogue import Catalogue
 from eventa_search.index.lucene import (
     CAPTIONS,
@@ -38,13 +39,19 @@ class _Slice:
 
     folder: Path
     kind: str
+    analyser: Analyser
     rows: range
     live: Mask
     passage_bounds: Ints
 
 
 def write_lexical_part(
-    folder: Path, stage: LuceneStage, catalogue: Catalogue, generation: int, rows: range
+    folder: Path,
+    stage: LuceneStage,
+    analyser: Analyser,
+    catalogue: Catalogue,
+    generation: int,
+    rows: range,
 ) -> None:
     """Index these article rows as a generation sees them. A removed row gets an empty document."""
     tables = Tables(catalogue, generation)
@@ -52,7 +59,9 @@ def write_lexical_part(
     def sliced(name: str, kind: str, piece: range) -> _Slice:
         live, bounds = tables.articles.live, tables.articles.passage_bounds
         start, end = piece.start, piece.stop
-        return _Slice(folder / name, kind, piece, live[start:end], bounds[start : end + 1])
+        return _Slice(
+            folder / name, kind, analyser, piece, live[start:end], bounds[start : end + 1]
+        )
 
     folder.mkdir()
     kinds = [ARTICLES] if stage.text == "raw" else [ARTICLES, PASSAGES]
@@ -79,7 +88,7 @@ def _write(stage: LuceneStage, tables: Tables, piece: _Slice) -> None:
         documents, positions = _passage_documents, False
     else:
         documents, positions = _raw_documents if stage.text == "raw" else _article_documents, True
-    write_lucene(piece.folder, documents(tables, piece), stage.analyser, positions=positions)
+    write_lucene(piece.folder, documents(tables, piece), piece.analyser, positions=positions)
 
 
 def _join(job: tuple[Path, list[Path]]) -> None:

@@ -7,9 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from eventa_search.index.analysis import lucene_analyser, prepared
+from eventa_search.index.analysis import Analyser, lucene_analyser, prepared
 from eventa_search.index.jvm import call, java, lucene, submit
-from eventa_search.recipes.analysers import ENGLISH
 
 Document = tuple[int, Mapping[str, str]]
 
@@ -36,7 +35,7 @@ def lucene_version() -> tuple[int, int]:
 
 
 def write_lucene(
-    folder: Path, documents: Iterable[Document], analyser: str, *, positions: bool = True
+    folder: Path, documents: Iterable[Document], analyser: Analyser, *, positions: bool = True
 ) -> None:
     """Index consecutive rows. Python reads the next batch while Java indexes this one."""
     writer = call(partial(_Writer, folder, analyser))
@@ -53,7 +52,7 @@ def write_lucene(
 
 def join_lucene(folder: Path, pieces: Sequence[Path]) -> None:
     """Make one index of several, whose rows follow on from each other."""
-    writer = call(partial(_Writer, folder, ENGLISH))
+    writer = call(partial(_Writer, folder, Analyser()))
     try:
         call(partial(writer.take, pieces))
         call(writer.commit)
@@ -62,9 +61,9 @@ def join_lucene(folder: Path, pieces: Sequence[Path]) -> None:
 
 
 class _Writer:
-    def __init__(self, folder: Path, analyser: str) -> None:
+    def __init__(self, folder: Path, analyser: Analyser) -> None:
         self._analyser = analyser
-        config = lucene("index.IndexWriterConfig")(lucene_analyser(analyser))
+        config = lucene("index.IndexWriterConfig")(lucene_analyser(analyser.name))
         config.setRAMBufferSizeMB(_BUFFER_MEGABYTES)
         # This policy merges only neighbouring segments, so documents keep their order.
         policy = lucene("index.LogByteSizeMergePolicy")()

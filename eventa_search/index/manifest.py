@@ -17,13 +17,17 @@ class FileRecord(Settings):
 
 
 class Part(Settings):
-    """Derived files for a stage's rows from `start` up to `end`."""
+    """Derived files for a stage's rows from `start` up to `end`.
+
+    `respelled` is the `Analyser.respells` of its terms. A stage's parts all agree in it.
+    """
 
     folder: StorePath
     start: int
     end: int
     lucene_version: int | None = None
     lucene_minor: int = 0
+    respelled: bool = False
 
     @property
     def generation(self) -> int:

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from eventa_search.arrays import Floats, Ints, Mask
-from eventa_search.index.analysis import analyse
+from eventa_search.index.analysis import Analyser, analyse
 from eventa_search.index.folder import damaged
 from eventa_search.index.inputs import passage_inputs
 from eventa_search.index.manifest import Part
 from eventa_search.index.tables import Tables
 from eventa_search.index.vectors import Records
 from eventa_search.recipes.stages import AttentionStage
-from eventa_search.text.chunks import word_spans
+from eventa_search.text.chunks import whole_words, word_spans
 
 # Passage rows, and a term's weight in each.
 Postings = tuple[Ints, Floats]
@@ -30,12 +30,16 @@ class SparseIndex:
     def __init__(self, store: Path, parts: Sequence[Part], live: Mask) -> None:
         self._live = live
         self._passages = int(live.sum())
+        self._analyser = Analyser(respells=all(part.respelled for part in parts))
         self._parts = [_Lists(store / part.folder, part) for part in parts]
 
     def postings(self, text: str) -> list[Postings]:
         """What each of the text's terms adds to the score of each live passage that has it."""
-        words = {text[start:end].lower() for start, end in word_spans(text)}
-        terms = sorted({term for terms in _terms_of(list(words)) for term in terms})
+        if self._analyser.respells:
+            words = set(whole_words(text))
+        else:
+            words = {text[start:end].lower() for start, end in word_spans(text)}
+        terms = sorted({t for terms in _terms_of(list(words), self._analyser) for t in terms})
         found = (self._scored(term) for term in terms) if self._parts else ()
         return [postings for postings in found if len(postings[0])]
 
@@ -90,12 +94,9 @@ def _blocks(
         entry for entry in passage_inputs(tables, start, stage) if slots[entry[0] - start] >= 0
     )
     while block := list(islice(inputs, _PASSAGES_A_BLOCK)):
-        passages = {
-            row: [text[a:b].lower() for a, b in word_spans(text, vectors.shape[1])]
-            for row, _, text in block
-        }
+        passages = {row: whole_words(text, vectors.shape[1]) for row, _, text in block}
         new = list({word for words in passages.values() for word in words} - known.keys())
-        known.update(zip(new, _terms_of(new), strict=True))
+        known.update(zip(new, _terms_of(new, Analyser.of(stage)), strict=True))
         most: dict[tuple[int, int], float] = {}
         for row, words in passages.items():
             for word, weight in zip(words, vectors[slots[row - start]].tolist(), strict=False):
@@ -106,9 +107,9 @@ def _blocks(
         yield terms, rows.astype(np.int32), np.array(list(most.values()), np.float32)
 
 
-def _terms_of(words: list[str]) -> list[list[int]]:
+def _terms_of(words: list[str], analyser: Analyser) -> list[list[int]]:
     """Terms are kept as hashes, so that the files can be mapped and need no dictionary."""
-    return [[_hashed(term) for term in terms] for terms in analyse(words)]
+    return [[_hashed(term) for term in terms] for terms in analyse(words, analyser)]
 
 
 def _hashed(term: str) -> int:

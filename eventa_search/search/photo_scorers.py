@@ -11,12 +11,11 @@ import numpy as np
 from eventa_search.arrays import Ints
 from eventa_search.errors import ModelError, PhotoError
 from eventa_search.imaging.decode import open_photo
-from eventa_search.index.analysis import analyse
+from eventa_search.index.analysis import Analyser, analyse
 from eventa_search.ranking.overlap import term_overlap
 from eventa_search.ranking.position import local_match, nearness
 from eventa_search.ranking.signals import Column
-from eventa_search.recipes.analysers import ENGLISH
-from eventa_search.recipes.stages import LuceneStage
+from eventa_search.recipes.stages import ClipStage, LuceneStage
 from eventa_search.search.adapters import adapter_cosines
 from eventa_search.search.photo_candidates import PhotoCandidates
 from eventa_search.search.rankers import LexicalRanker
@@ -66,12 +65,12 @@ def _caption(candidates: PhotoCandidates) -> Column | None:
     return Column.standardised(term_overlap(query, documents))
 
 
-def _analyser(candidates: PhotoCandidates) -> str:
+def _analyser(candidates: PhotoCandidates) -> Analyser:
     """BM25's. The recipe still says what language the archive is in when BM25 is turned off."""
     if ranker := candidates.query.ranker_of(LexicalRanker):
         return ranker.analyser
     stages = candidates.context.recipe.stages_of(LuceneStage).values()
-    return next((stage.analyser for stage in stages), ENGLISH)
+    return next(map(Analyser.of, stages), Analyser())
 
 
 def _adapted(trained: bool, candidates: PhotoCandidates) -> Column | None:
@@ -95,7 +94,10 @@ SCORERS: dict[str, Callable[[PhotoCandidates], Column | None]] = {
 
 def photo_columns(candidates: PhotoCandidates, names: Iterable[str]) -> dict[str, Column]:
     """Every named signal but the likelihood, which needs the others' result."""
-    scorers = {name: SCORERS.get(name, partial(_clip, name)) for name in names}
+    # An index's stored recipe may have a stage of a signal's name, and the name then means it.
+    stages = candidates.context.recipe.stages_of(ClipStage)
+    known = SCORERS | {name: partial(_clip, name) for name in stages}
+    scorers = {name: known[name] for name in names if name in known}
     columns = {name: scorer(candidates) for name, scorer in scorers.items()}
     return {name: column for name, column in columns.items() if column is not None}
 

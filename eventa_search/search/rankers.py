@@ -11,7 +11,7 @@ import numpy as np
 
 from eventa_search.arrays import Floats, Ints, Mask, unit_length
 from eventa_search.errors import RecipeError
-from eventa_search.index.analysis import analyse
+from eventa_search.index.analysis import Analyser, analyse
 from eventa_search.index.lucene import CONTENTS, Bm25Query
 from eventa_search.index.manifest import StageRecord
 from eventa_search.index.vector_index import NARROW
@@ -40,8 +40,7 @@ class LexicalRanker:
     def __init__(self, context: SearchContext, record: StageRecord, texts: Sequence[str]) -> None:
         self.index = context.lexical(record)
         self._settings = context.recipe.bm25
-        assert isinstance(record.settings, LuceneStage)
-        self.analyser = record.settings.analyser
+        self.analyser = self.index.analyser
         self.terms = analyse(texts, self.analyser)
         self.weights = [self._weighted(terms) for terms in self.terms]
         if self._settings.entities != 1:
@@ -158,5 +157,5 @@ def rank_with_each(
 
 
 @cache
-def _framing_terms(analyser: str) -> frozenset[str]:
+def _framing_terms(analyser: Analyser) -> frozenset[str]:
     return frozenset(analyse([FRAMING_WORDS], analyser)[0])

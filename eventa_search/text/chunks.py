@@ -12,6 +12,7 @@ from eventa_search.text.sentences import Span
 # Scripts without spaces, and endless tokens, count as one word for every 20 characters.
 _COUNTED = re.compile(r"\S{1,20}")
 _WORD = re.compile(r"\w+")
+_WHOLE_WORD = re.compile(r"\w+(?:['’.,-]\w+){0,7}")
 
 
 def chunk_spans(text: str, words: int, overlap: int, *, most: int) -> list[Span]:
@@ -28,3 +29,9 @@ def chunk_spans(text: str, words: int, overlap: int, *, most: int) -> list[Span]
 def word_spans(text: str, most: int | None = None) -> list[Span]:
     """The first `most` runs of letters and digits."""
     return [word.span() for word in islice(_WORD.finditer(text), most)]
+
+
+def whole_words(text: str, most: int | None = None) -> list[str]:
+    """For each of `word_spans`, the word that it is part of: "U.N" for both "U" and "N"."""
+    wholes = (whole[0] for whole in _WHOLE_WORD.finditer(text))
+    return list(islice((whole for whole in wholes for _ in _WORD.finditer(whole)), most))

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from eventa_search.index import pruning
+from eventa_search.index.analysis import Analyser
 from eventa_search.index.lucene import CONTENTS, Bm25Query, write_lucene
 from eventa_search.index.lucene_search import LuceneReader
 
@@ -26,7 +27,7 @@ def asking(words):
 @pytest.fixture(scope="module")
 def reader(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lucene")
-    write_lucene(folder, enumerate({CONTENTS: " ".join(text)} for text in TEXTS), "english")
+    write_lucene(folder, enumerate({CONTENTS: " ".join(text)} for text in TEXTS), Analyser())
     return LuceneReader([folder])
 
 

@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from eventa_search import Article, EventaError, IndexWriter, Photo, Searcher
-from eventa_search.index.analysis import analyse
+from eventa_search.index.analysis import Analyser, analyse
 from eventa_search.recipes.analysers import LANGUAGE_ANALYSERS
 from eventa_search.text.folding import folded
 
@@ -78,7 +78,7 @@ def test_a_caption_is_matched_by_the_recipes_analyser(tmp_path, tiny_recipe, sta
 
 
 def test_every_named_analyser_is_in_lucene():
-    assert all(analyse(["2024"], name) == [["2024"]] for name in LANGUAGE_ANALYSERS)
+    assert all(analyse(["2024"], Analyser(name)) == [["2024"]] for name in LANGUAGE_ANALYSERS)
 
 
 def test_an_unknown_analyser_is_refused_with_the_known_ones(tmp_path):
