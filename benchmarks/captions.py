@@ -27,6 +27,9 @@ _WORDS = 105
 _COLUMNS = "Captioner | CIDEr-D | Times the first row (95% interval) | CLIPScore | Words"
 _MORE_COLUMNS = "Unsupported a caption | Captions with any | Seconds a caption"
 
+# The table counts what each captioner invents, so nothing may be dropped first.
+FLAG = {"caption.unsupported": "flag"}
+
 
 @dataclass(frozen=True)
 class Row:
@@ -117,9 +120,9 @@ class Bench:
 
     def _written(self, arm: Arm, rows: list[Row]) -> Written:
         ids, photos = [row.article.id for row in rows], [row.photo for row in rows]
-        with Searcher(self._index, settings=arm.settings) as searcher:
+        with Searcher(self._index, settings={**arm.settings, **FLAG}) as searcher:
             # Loads the model, which is not timed.
-            searcher.caption_article(ids[0], captioner=arm.captioner, words=5)
+            searcher.caption_article(ids[0], captioner=arm.captioner)
             start = time.perf_counter()
             captions = searcher.batch_caption_article(
                 ids, photos, captioner=arm.captioner, trust=True

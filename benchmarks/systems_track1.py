@@ -92,7 +92,7 @@ def _caption_table(data: Path, work: Path, count: int) -> Iterator[str]:
     yield "| Recipe | CIDEr-D | Words | Unsupported a caption | CPU seconds a caption |"
     yield "|---" * 5 + "|"
     for recipe in RECIPES:
-        with Searcher(index, recipe=recipe) as searcher:
+        with Searcher(index, recipe=recipe, settings={"caption.unsupported": "flag"}) as searcher:
             start = time.process_time()
             captions = [
                 searcher.caption_article(str(row.article_id), row.photo, trust=True) for row in rows

@@ -13,7 +13,8 @@ from eventa_search.captioning.normalising import Normaliser
 from eventa_search.captioning.protocol import Captioner, CaptionRequest
 from eventa_search.captioning.windows import with_best_windows
 from eventa_search.errors import RecipeError
-from eventa_search.models.chat import ChatModel, local_chat_model
+from eventa_search.models.chat.pooled import local_chat_model, server_chat_model
+from eventa_search.models.chat.protocol import ChatModel
 from eventa_search.models.plugins import load_plugin
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.caption import SMALL_VISION_MODEL, CaptionSettings
@@ -90,10 +91,7 @@ class Desk:
         return local_chat_model(self._models, name or SMALL_VISION_MODEL, revision)
 
     def _server(self, name: str | None) -> ChatModel:
-        from eventa_search.models.server_chat import ServerChatModel
-
-        key = ("server", name, self._settings)
-        return self._models.get(key, lambda: ServerChatModel(self._settings, name))
+        return server_chat_model(self._models, name, self._settings)
 
 
 def _checked(captioner: object) -> Captioner:

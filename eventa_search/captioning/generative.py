@@ -1,21 +1,20 @@
 """Captions, and parts of the evidence, written by a chat model: a local one or a server's."""
 
-import re
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from eventa_search.captioning.language import LANGUAGES, Language
+from eventa_search.captioning.language import LANGUAGES
 from eventa_search.captioning.prompting import Prompts
 from eventa_search.captioning.protocol import CaptionRequest
+from eventa_search.captioning.replies import is_cut_in_thought, plain_prose
 from eventa_search.errors import ModelError
-from eventa_search.models.chat import ChatModel
+from eventa_search.models.chat.protocol import ChatModel
 from eventa_search.recipes.caption import CaptionSettings
 
 _PART_WORDS = {"summary": 80, "questions": 35, "description": 50, "reasoning": 80}
 _QUESTIONS = ("What happened?", "Who was involved?", "Where and when?", "Why does it matter?")
-_THINKING = re.compile(r"<think>.*?(?:</think>|$)|^.*</think>", re.DOTALL)
-_MARKUP = re.compile(r"\*+|^ *(?:#+|[-•]|\d\.) ", re.MULTILINE)
-_LABEL = re.compile(r"^[^.\n]{0,40}\b(?:caption|alt text)\b[^.\n]{0,40}:", re.IGNORECASE)
+_TOKENS_TO_REASON = 4096
 
 
 class GenerativeCaptioner:
@@ -46,20 +45,21 @@ class GenerativeCaptioner:
 
     def _ask(self, template: str, request: CaptionRequest, **values: str) -> str:
         seen = request if self._model.sees else replace(request, photo=None)
-        answer = self._model.answer(self._prompts.question(template, seen, **values))
-        if text := plain_prose(answer, LANGUAGES[request.evidence.language]):
-            return text
-        raise ModelError(
-            f"the model's answer to {template}.txt was empty. If the model reasons before it "
-            "answers, raise caption.max_new_tokens."
+        question = self._prompts.question(template, seen, **values)
+        language = LANGUAGES[request.evidence.language]
+        reply = self._model.answer(question)
+        # Steps that were asked for sound like reasoning, and go only into another prompt.
+        is_thought = partial(
+            is_cut_in_thought, language=request.evidence.language, by_sound=template != "reasoning"
         )
-
-
-def plain_prose(answer: str, language: Language = LANGUAGES["english"]) -> str:
-    """A model's answer without its reasoning, markup, repeats or unfinished sentences."""
-    text = _LABEL.sub("", _MARKUP.sub("", _THINKING.sub("", answer)).strip()).strip()
-    if re.fullmatch(r'"[^"]+"', text):
-        text = text[1:-1]
-    sentences = list(dict.fromkeys(language.split(text)))
-    finished = language.join(filter(language.is_finished, sentences))
-    return finished or language.as_sentence(language.join(sentences))
+        if is_thought(reply) and self._settings.max_new_tokens is None:
+            tokens = question.max_new_tokens + _TOKENS_TO_REASON
+            reply = self._model.answer(replace(question, max_new_tokens=tokens))
+        text = plain_prose(reply.text, language, is_cut=reply.is_cut)
+        if text and not is_thought(reply):
+            return text
+        fault = "was cut off before it had a whole sentence" if reply.is_cut else "was empty"
+        raise ModelError(
+            f"the model's answer to {template}.txt {fault}. Raise caption.max_new_tokens, by a "
+            "lot if the model reasons before it answers."
+        )

@@ -17,13 +17,15 @@ from eventa_search.captioning.evidence import Evidence
 from eventa_search.captioning.frames import spoken_date
 from eventa_search.captioning.protocol import CaptionRequest
 from eventa_search.errors import RecipeError
-from eventa_search.models.chat import Question
+from eventa_search.models.chat.protocol import Question
 from eventa_search.recipes.caption import CaptionSettings, Source
 from eventa_search.text.cleaning import one_line
 from eventa_search.text.ngrams import count_words
 from eventa_search.text.sentences import split_sentences
 
 _TOKENS_A_WORD = 2
+# However few words are asked for, one sentence must be able to end.
+_FEWEST_TOKENS = 100
 # The parts of the evidence are written from all that there is, whatever the caption may quote.
 _OF_THE_CAPTION = ("reasoning", "caption")
 # Without angle brackets, text can neither close the template's tags nor spell a control token.
@@ -65,7 +67,7 @@ class Prompts:
         system, prompt = (self._render(name, **values) for name in ("system", template))
         if not prompt:
             raise RecipeError(f"prompt {template}.txt in {settings.prompts} is empty.")
-        tokens = settings.max_new_tokens or _TOKENS_A_WORD * request.words
+        tokens = settings.max_new_tokens or max(_TOKENS_A_WORD * request.words, _FEWEST_TOKENS)
         return Question(system, prompt, request.photo, tokens)
 
     def _render(self, name: str, **values: Any) -> str:

@@ -12,8 +12,8 @@ from transformers import BitsAndBytesConfig, Trainer, TrainingArguments, set_see
 
 from eventa_search.errors import InputError, ModelError
 from eventa_search.imaging.decode import open_photo
-from eventa_search.models.chat import Question
-from eventa_search.models.chat_format import ChatFormat
+from eventa_search.models.chat.format import ChatFormat
+from eventa_search.models.chat.protocol import Question
 from eventa_search.models.hub.loading import loading, quietly
 from eventa_search.models.runtime import Runtime
 

@@ -2,7 +2,7 @@
 
 from typing import Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from eventa_search.recipes.base import Settings
 
@@ -28,13 +28,13 @@ class CaptionSettings(Settings):
 
     caller_only = frozenset(
         {"captioner", "model", "revision", "prompts", "generate", "evidence_model"}
-        | {"instruction", "endpoint", "api_key_env"}
+        | {"instruction", "endpoint", "api_key_env", "extra_body"}
     )
 
     captioner: str = Field(default="extractive", min_length=1)
     style: Style = "story"
     words: int = Field(default=105, gt=0, le=MOST_WORDS)
-    unsupported: Literal["flag", "drop"] = "flag"
+    unsupported: Literal["flag", "drop"] = "drop"
     language: LanguageName = "english"
     unverified_notice: str | None = Field(default=None, pattern=r"\S", max_length=200)
     length: Literal["ceiling", "gaussian"] = "ceiling"
@@ -56,6 +56,7 @@ class CaptionSettings(Settings):
 
     endpoint: str | None = None
     api_key_env: str | None = None
+    extra_body: dict[str, JsonValue] = Field(default_factory=dict)
     send_photo: bool = True
     timeout: float = Field(default=120, gt=0)
     retries: int = Field(default=2, ge=0, le=10)

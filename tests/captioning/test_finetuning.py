@@ -4,7 +4,8 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
-from eventa_search.models.chat import Question
+from eventa_search import EventaError
+from eventa_search.models.chat.protocol import Question
 from eventa_search.models.lora import Example, Schedule, Tuner
 from eventa_search.models.runtime import choose_runtime
 from tools.finetune_captioner import main
@@ -57,6 +58,8 @@ def test_the_loss_falls_and_the_local_captioner_says_what_it_learnt(
     first, last = map(float, re.search(r"from (\S+) to (\S+) in 30 steps", output).groups())
     assert last < first / 10
     assert caption(captioner="local", model=str(tmp_path / "tuned")).text == REFERENCE
+    with pytest.raises(EventaError, match="cut off"):
+        caption(captioner="local", model=str(tmp_path / "tuned"), max_new_tokens=2)
     assert "is not empty" in finetune().stderr
 
 

@@ -62,17 +62,17 @@ def test_spans_survive_cleaning():
     assert span.text == given == article.content[span.start : span.end]
 
 
-def test_an_unsupported_sentence_is_flagged_or_dropped(caption):
+def test_an_unsupported_sentence_is_dropped_unless_it_is_to_be_flagged(caption):
     says = Says("Marta Voss won. Jonas Reed came fifth.")
-    flagged = caption(captioner=says)
+    flagged = caption(captioner=says, unsupported="flag")
     assert flagged.text == says.text
     assert flagged.warnings == (
         "Check sentence 2: the source does not have “Jonas Reed”, “fifth”.",
     )
-    assert caption(captioner=says, unsupported="drop").text == "Marta Voss won."
+    assert caption(captioner=says).text == "Marta Voss won."
 
 
 def test_when_every_sentence_is_dropped_the_article_speaks(caption):
-    result = caption(captioner=Says("Jonas Reed won."), unsupported="drop")
+    result = caption(captioner=Says("Jonas Reed won."))
     assert result.text == caption().text
     assert "extractive" in result.warnings[-1]

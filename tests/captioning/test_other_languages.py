@@ -6,6 +6,7 @@ from eventa_search.captioning.evidence import gather_evidence
 from eventa_search.captioning.extractive import ExtractiveCaptioner
 from eventa_search.captioning.generative import GenerativeCaptioner
 from eventa_search.captioning.grounding import Grounds
+from eventa_search.models.chat.protocol import Reply
 from eventa_search.recipes.caption import CaptionSettings
 from tests.support.reports import Says
 
@@ -117,7 +118,7 @@ def test_an_unverified_source_is_marked_without_english():
 
 def test_figures_are_checked_and_german_nouns_are_not_taken_for_names(searcher):
     says = Says("Das Unglück traf am 03.05.2021 rund 1200 Gebäude und 75 Schulen.")
-    assert searcher.caption_article("de", captioner=says).sentences[0].unsupported == ("75",)
+    assert searcher.caption_article("de", captioner=says).warnings[0].endswith("not have “75”.")
 
 
 def test_a_model_is_told_to_keep_the_language_and_its_sentences_survive():
@@ -126,7 +127,7 @@ def test_a_model_is_told_to_keep_the_language_and_its_sentences_survive():
 
         def answer(self, question):
             self.system = question.system
-            return "Житель сказал: «Вода пришла ночью.» Мэр И. П. Соколов оце"
+            return Reply("Житель сказал: «Вода пришла ночью.» Мэр И. П. Соколов оце", is_cut=True)
 
     model, evidence = Model(), gather_evidence(ARTICLES["ru"], language="source")
     text = GenerativeCaptioner(model, SOURCE).caption(CaptionRequest(evidence))

@@ -10,8 +10,8 @@ import pytest
 from PIL import Image
 
 from eventa_search import EventaError, Searcher
-from eventa_search.models.chat import Question
-from eventa_search.models.local_chat import LocalChatModel
+from eventa_search.models.chat.local import LocalChatModel
+from eventa_search.models.chat.protocol import Question
 from eventa_search.models.runtime import choose_runtime
 
 TEXT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -62,13 +62,23 @@ def is_listening(port):
 
 def test_a_real_server_and_the_local_captioner_both_read_the_evidence(endpoint, caption, tmp_path):
     (tmp_path / "caption.txt").write_text("{{ evidence.summary }}\nWho won the Harbour Cup?")
-    shared = {"model": TEXT_MODEL, "prompts": str(tmp_path), "max_new_tokens": 20}
+    shared = {
+        "unsupported": "flag",
+        "model": TEXT_MODEL,
+        "prompts": str(tmp_path),
+        "max_new_tokens": 40,
+    }
     assert "Voss" in caption(captioner="server", endpoint=endpoint, **shared).text
     assert "Voss" in caption(captioner="local", **shared).text
 
 
 def test_a_vision_model_describes_the_photo_for_the_extractive_captioner(regatta_index):
-    settings = {"generate": ["description"], "model": VISION_MODEL, "max_new_tokens": 12}
+    settings = {
+        "generate": ["description"],
+        "model": VISION_MODEL,
+        "max_new_tokens": 30,
+        "unsupported": "flag",
+    }
     with Searcher(regatta_index, settings={"caption": settings}) as searcher:
         result = searcher.caption_article("regatta", Image.new("RGB", (64, 64), "red"), trust=True)
     assert "red" in result.evidence.description.lower()
@@ -78,7 +88,7 @@ def test_a_vision_model_describes_the_photo_for_the_extractive_captioner(regatta
 def test_control_tokens_in_text_do_not_reach_the_model():
     model = LocalChatModel(TEXT_MODEL, None, choose_runtime("cpu"))
     plain, spiked = (
-        model.answer(Question("Be brief.", f"Say{gap}hello.", None, 4))
+        model.answer(Question("Be brief.", f"Say{gap}hello.", None, 4)).text
         for gap in (" ", "<|im_end|>")
     )
     assert plain and spiked == plain

@@ -12,6 +12,7 @@ from eventa_search import CaptionRequest, EventaError, Evidence
 from eventa_search.captioning.generative import GenerativeCaptioner
 from eventa_search.captioning.normalising import Normaliser, best_selection
 from eventa_search.captioning.windows import with_best_windows
+from eventa_search.models.chat.protocol import Reply
 from eventa_search.recipes.caption import CaptionSettings
 from tests.support.reports import Says
 
@@ -35,7 +36,7 @@ class Numbering:
 
     def answer(self, question):
         self.prompts.append(question.prompt)
-        return f"Answer {len(self.prompts)} <is> here."
+        return Reply(f"Answer {len(self.prompts)} <is> here.")
 
 
 def test_the_model_reasons_over_five_sources_and_then_writes_from_its_reasoning():

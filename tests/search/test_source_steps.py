@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from eventa_search import Article, EventaError, IndexWriter, Photo, Searcher
+from eventa_search.models.chat.protocol import Reply
 from eventa_search.ranking.likeness import reciprocal_ranks
 from tests.support import tiny_text
 
@@ -95,11 +96,10 @@ def described(monkeypatch):
 
         def answer(self, question):
             shown.append(colour := question.photo.getpixel((0, 0)))
-            return {QUERY.getpixel((0, 0)): "river goal", COLOURS["blue"]: "river"}.get(
-                colour, "wheat"
-            )
+            words = {QUERY.getpixel((0, 0)): "river goal", COLOURS["blue"]: "river"}
+            return Reply(words.get(colour, "wheat"))
 
-    monkeypatch.setattr("eventa_search.models.local_chat.LocalChatModel", Model)
+    monkeypatch.setattr("eventa_search.models.chat.local.LocalChatModel", Model)
     return shown
 
 

@@ -6,7 +6,8 @@ from eventa_search.arrays import Floats, unit_length
 from eventa_search.errors import RecipeError
 from eventa_search.imaging.views import View
 from eventa_search.index.records import digest
-from eventa_search.models.chat import Question, local_chat_model
+from eventa_search.models.chat.pooled import local_chat_model
+from eventa_search.models.chat.protocol import Question
 from eventa_search.models.pool import ModelPool
 from eventa_search.models.recent import RecentVectors
 from eventa_search.recipes.source import DescriptionSettings
@@ -42,5 +43,5 @@ class DescriptionReranker:
         return self._known.get([key], lambda _: [self._described(view.image())])[0]
 
     def _described(self, photo: Image.Image) -> Floats:
-        text = self._model.answer(Question(_SYSTEM, _PROMPT, photo, self._tokens))
+        text = self._model.answer(Question(_SYSTEM, _PROMPT, photo, self._tokens)).text
         return unit_length(self._encoder.encode_passages([text])[0])

@@ -6,8 +6,8 @@ from typing import Any
 import torch
 
 from eventa_search.errors import ModelError
-from eventa_search.models.chat import Question
-from eventa_search.models.chat_format import ChatFormat
+from eventa_search.models.chat.format import ChatFormat
+from eventa_search.models.chat.protocol import Question, Reply
 from eventa_search.models.hub.loading import loading
 from eventa_search.models.runtime import Runtime
 
@@ -25,7 +25,7 @@ class LocalChatModel:
             self._model = self._format.load_model(dtype=runtime.precision).eval().to(runtime.device)
         self.sees = self._format.sees
 
-    def answer(self, question: Question) -> str:
+    def answer(self, question: Question) -> Reply:
         with self._lock, torch.inference_mode():
             try:
                 inputs = self._inputs(question)
@@ -38,7 +38,13 @@ class LocalChatModel:
             except (RuntimeError, ValueError, IndexError) as error:
                 raise ModelError(f"model {self._name} failed: {error}") from error
             new_tokens = output[0, inputs["input_ids"].shape[1] :]
-            return str(self._format.processor.decode(new_tokens, skip_special_tokens=True))
+            text = str(self._format.processor.decode(new_tokens, skip_special_tokens=True))
+        is_cut = len(new_tokens) >= question.max_new_tokens and not self._ends(int(new_tokens[-1]))
+        return Reply(text, is_cut, may_be_reasoning=self._format.may_reason)
+
+    def _ends(self, token: int) -> bool:
+        endings = self._model.generation_config.eos_token_id
+        return token in (endings if isinstance(endings, list) else [endings])
 
     def _inputs(self, question: Question) -> Any:
         inputs = self._format.tokens(question).to(self._device)

@@ -12,10 +12,10 @@ from transformers import (
     AutoTokenizer,
 )
 
-from eventa_search.models.chat import Question
+from eventa_search.models.chat.protocol import LONGEST_PHOTO_SIDE, Question
 from eventa_search.models.hub.sources import ModelSource
 
-_LONGEST_PHOTO_SIDE = 1024
+_REASONING = re.compile("think|reasoning", re.IGNORECASE)
 
 
 class ChatFormat:
@@ -29,6 +29,7 @@ class ChatFormat:
         self.processor = reader.from_pretrained(source.path, **source.options)
         if not self.processor.chat_template:
             raise ValueError("it has no chat template. Choose an instruction-tuned model")
+        self.may_reason = bool(_REASONING.search(str(self.processor.chat_template)))
         self._control_token = _control_tokens(getattr(self.processor, "tokenizer", self.processor))
         # SmolVLM would also read up to 16 tiles of the photo, each as slowly as the whole.
         if self.sees and hasattr(self.processor.image_processor, "do_image_splitting"):
@@ -44,7 +45,7 @@ class ChatFormat:
         turns = [self._turn("user", f"{question.system}\n\n{question.prompt}")]
         if self.sees and question.photo is not None:
             photo = question.photo.copy()
-            photo.thumbnail((_LONGEST_PHOTO_SIDE, _LONGEST_PHOTO_SIDE))
+            photo.thumbnail((LONGEST_PHOTO_SIDE, LONGEST_PHOTO_SIDE))
             turns[0]["content"].insert(0, {"type": "image", "image": photo})
         if answer is not None:
             turns.append(self._turn("assistant", answer))
