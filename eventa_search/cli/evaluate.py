@@ -12,7 +12,12 @@ from eventa_search.evaluation.tasks import TASKS
 @click.argument("run")
 @click.argument("truth")
 @click.option("--images", metavar="DIR", help="The query photos, for CLIPScore.")
-@click.option("--against", metavar="RUN2", help="A baseline run, compared by a paired test.")
+@click.option(
+    "--against",
+    multiple=True,
+    metavar="RUN2",
+    help="A baseline run, compared by a paired test. May be repeated.",
+)
 @click.option(
     "--clip-model",
     metavar="MODEL",
@@ -29,7 +34,7 @@ def evaluate(
     run: str,
     truth: str,
     images: str | None,
-    against: str | None,
+    against: tuple[str, ...],
     clip_model: str | None,
     encoding: str | None,
     run_encoding: str | None,
@@ -50,5 +55,5 @@ def evaluate(
         clip_model=clip_model,
         run_encoding=run_encoding,
     )
-    figures = report(scorer.score(run), scorer.score(against) if against else None)
+    figures = report(scorer.score(run), {name: scorer.score(name) for name in against})
     click.echo(json.dumps(figures) if as_json else format_report(figures))

@@ -27,11 +27,17 @@ class Answer:
 
 @dataclass(frozen=True)
 class Outcome:
-    """What came of asking one query. With a `fault`, it may still hold part of an answer."""
+    """What came of asking one query. With a `fault`, it may still hold part of an answer.
+
+    `is_unverified` is set if the query's photo was not shown to belong to the article. With
+    `is_our_fault`, the query was sound, and a model, a server or a user's step failed on it.
+    """
 
     answer: Answer = field(default_factory=Answer)
     fault: str | None = None
     warnings: tuple[str, ...] = ()
+    is_unverified: bool = False
+    is_our_fault: bool = False
 
 
 @dataclass(frozen=True)

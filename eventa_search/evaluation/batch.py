@@ -4,9 +4,7 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
 from dataclasses import asdict, dataclass, replace
-from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -14,16 +12,15 @@ from typing import Any
 from eventa_search.archive import queries as query_files
 from eventa_search.archive.files import PathLike, write_atomically
 from eventa_search.archive.queries import Query
-from eventa_search.errors import InputError
+from eventa_search.errors import InputError, ModelError
 from eventa_search.evaluation.answers import Outcome, Run
 from eventa_search.evaluation.asking import Asker, RunOptions
 from eventa_search.evaluation.journal import Journal
+from eventa_search.evaluation.provenance import provenance
 from eventa_search.evaluation.runs import check_output, is_trec, write_run
 from eventa_search.evaluation.tasks import Task
-from eventa_search.index.folder import IndexFolder, storage_errors
-from eventa_search.index.snapshot import Snapshot
 from eventa_search.progress import progress
-from eventa_search.recipes.loading import RecipeName, load_recipe
+from eventa_search.recipes.loading import RecipeName
 from eventa_search.search.searcher import Searcher
 
 # Photos and captions are slow, so less is lost to an interruption in smaller chunks.
@@ -53,20 +50,12 @@ class Batch:
         strict: bool = True,
     ) -> dict[str, str]:
         """Write the run, and return why each failed query failed."""
-        state = _state_of(index)
+        shown, unshown = provenance(index, recipe, settings, device, self.options.captioner)
         options: dict[str, Any] = {"recipe": recipe, "settings": settings, "device": device}
         with Searcher(index, images=self.archive_photos, strict=strict, **options) as searcher:
-            record = {
-                "version": version("eventa-search"),
-                "task": self.task.name,
-                "options": asdict(self.options),
-                "index": state,
-                "recipe": recipe,
-                "strict": strict,
-                "settings": searcher.settings,
-            }
-            # These hold what `searcher.settings` withholds, such as a captioner's model.
-            given = [recipe and load_recipe(recipe).model_dump(), settings, self.archive_photos]
+            record = {"task": self.task.name, "options": asdict(self.options), "strict": strict}
+            record |= shown
+            given = [unshown, self.archive_photos]
             journal = Journal(self._beside_output("partial"), [record, given])
             rows = self._answer(Asker(searcher, self.task, self.options), journal)
         return self._finish(rows, record, journal)
@@ -98,21 +87,34 @@ class Batch:
         warnings = Counter(chain.from_iterable(dict.fromkeys(r.warnings) for r in rows.values()))
         answers = {query: row.answer for query, row in rows.items()}
         write_run(self.output, Run(answers, self.task.ranks, self.task.captions))
-        text = json.dumps({**record, "failed": faults, "warnings": warnings}, indent=2, default=str)
+        unverified = [query for query, row in rows.items() if row.is_unverified]
+        results = {"failed": faults, "unverified": unverified, "warnings": warnings}
+        text = json.dumps(record | results, indent=2, default=str)
         write_atomically(self._beside_output("json"), f"{text}\n".encode())
         if not faults:
             journal.discard()
-        self._report(faults, warnings)
+        self._report(faults, unverified, warnings)
+        if broken := [row.fault for row in rows.values() if row.is_our_fault]:
+            raise ModelError(
+                f"{self.output} lacks answers to {len(broken):,} sound queries: {broken[0]}"
+            )
         return faults
 
     def _beside_output(self, suffix: str) -> Path:
         return self.output.with_name(f"{self.output.name}.{suffix}")
 
-    def _report(self, faults: dict[str, str], warnings: Counter[str]) -> None:
+    def _report(
+        self, faults: dict[str, str], unverified: list[str], warnings: Counter[str]
+    ) -> None:
         for warning, count in warnings.most_common(_MOST_REPORTED):
             _log.warning("%s (%d of %d queries)", warning, count, len(self.queries))
         for query, fault in list(faults.items())[:_MOST_REPORTED]:
             _log.warning("query %s failed: %s", query, fault)
+        if unverified:
+            _log.warning(
+                "%d of %d sources are not verified; %s lists them.",
+                *(len(unverified), len(self.queries), self._beside_output("json")),
+            )
         if faults:
             _log.warning(
                 "%d of %d queries failed; %s lists them. Run the command again to retry them.",
@@ -155,11 +157,6 @@ def _read(
     if task.name == "captions":
         return query_files.read_caption_queries(queries, images, encoding=encoding)
     return query_files.read_text_queries(queries, encoding=encoding)
-
-
-def _state_of(index: PathLike) -> str:
-    with storage_errors(Path(index)), closing(Snapshot.newest(IndexFolder(index))) as snapshot:
-        return snapshot.state
 
 
 def _stop_if_nothing_works(first_chunk: list[Outcome]) -> None:

@@ -36,6 +36,11 @@ def fuse_runs(
 
     queries = dict.fromkeys(chain.from_iterable(run.answers for run in runs))
     answers = {query: _fused(query, runs, fuse, depth) for query in queries}
+    captioned = {q for run in runs for q, answer in run.answers.items() if answer.caption}
+    if lost := sum(not answers[query].caption for query in captioned):
+        _log.warning(
+            "%d rows have no caption, since none was written from their first article.", lost
+        )
     units = {run.unit for run in runs}
     # The challenge's site heads Track 2's ranks article_id_N, so image_id_N is the surer sign.
     unit: Unit = "image" if "image" in units else "article"
@@ -52,9 +57,7 @@ def _fused(
     ranking = dict(islice(fuse(answers).items(), depth))
     ids = tuple(ranking)
     # A caption tells the story of its own run's first article.
-    captioned = [answer for answer in answers if answer.caption]
-    fitting = [answer for answer in captioned if answer.ids[:1] == ids[:1]]
-    caption = next((answer.caption for answer in fitting + captioned), "")
+    caption = next((a.caption for a in answers if a.caption and a.ids[:1] == ids[:1]), "")
     return Answer(ids, tuple(ranking.values()), caption)
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from eventa_search.archive.queries import Query
 from eventa_search.errors import InputError
 from eventa_search.evaluation.answers import Answer, Outcome
+from eventa_search.evaluation.provenance import stamp
 
 _log = logging.getLogger(__name__)
 
@@ -29,15 +30,18 @@ class Journal:
         if answers:
             _log.warning("Resuming: %d rows were already finished.", len(answers))
         else:
-            _log.warning("Starting again: the queries, settings or index have changed.")
+            _log.warning(
+                "Starting again: the queries, settings, code, models or index have changed."
+            )
         return answers
 
     def keep(self, rows: Iterable[tuple[Query, Outcome]]) -> None:
         # A row starts its own line, so one that was cut short cannot spoil the next.
         text = "".join(
-            "\n" + json.dumps([self._key(query), *astuple(outcome.answer), outcome.warnings])
-            for query, outcome in rows
-            if not outcome.fault
+            "\n"
+            + json.dumps([self._key(query), *astuple(row.answer), row.warnings, row.is_unverified])
+            for query, row in rows
+            if not row.fault
         )
         if not text:
             return
@@ -53,19 +57,12 @@ class Journal:
     def _rows(self) -> Iterator[tuple[str, Outcome]]:
         for line in self._path.read_bytes().splitlines():
             with suppress(ValueError, TypeError):
-                key, ids, scores, caption, warnings = json.loads(line)
+                key, ids, scores, caption, warnings, is_unverified = json.loads(line)
                 answer = Answer(tuple(ids), tuple(scores), caption)
-                yield key, Outcome(answer, warnings=tuple(warnings))
+                yield key, Outcome(answer, warnings=tuple(warnings), is_unverified=is_unverified)
 
     def _key(self, query: Query) -> str:
-        return _digest([self._context, asdict(query), query.photo and _stamp(query.photo)])
-
-
-def _stamp(file: Path) -> tuple[int, int] | None:
-    with suppress(OSError):
-        status = file.stat()
-        return status.st_size, status.st_mtime_ns
-    return None
+        return _digest([self._context, asdict(query), query.photo and stamp(query.photo)])
 
 
 def _digest(value: object) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from eventa_search.errors import RecipeError
 from eventa_search.recipes.base import faults, merged
+from eventa_search.recipes.ranking import ARTICLE_SIGNALS, OTHER_SIGNALS, PHOTO_SIGNALS
 from eventa_search.recipes.recipe import Recipe, without_caller_only
 
 RecipeName = str | os.PathLike[str]
@@ -26,7 +27,9 @@ def recipe_names() -> list[str]:
 
 def load_recipe(name: RecipeName) -> Recipe:
     """Load a named recipe or a TOML file. Its `extends` names a recipe that it only changes."""
-    return validated(_read(os.fspath(name), Path(), _LONGEST_CHAIN), f"recipe {name}")
+    recipe = validated(_read(os.fspath(name), Path(), _LONGEST_CHAIN), f"recipe {name}")
+    _check_stage_names(recipe.stages, f"recipe {name}")
+    return recipe
 
 
 def stored_recipe(values: Mapping[str, Any], tuned: Mapping[str, Any] | None = None) -> Recipe:
@@ -40,7 +43,9 @@ def overridden(recipe: Recipe, settings: Mapping[str, Any] | None) -> Recipe:
         return recipe
     if not isinstance(settings, Mapping):
         raise RecipeError('settings must be a mapping, such as {"bm25.k1": 1.2}.')
-    return validated(merged(recipe.model_dump(), settings), "settings")
+    changed = validated(merged(recipe.model_dump(), settings), "settings")
+    _check_stage_names(changed.stages.keys() - recipe.stages.keys(), "settings")
+    return changed
 
 
 def validated(values: Mapping[str, Any], origin: str) -> Recipe:
@@ -50,6 +55,15 @@ def validated(values: Mapping[str, Any], origin: str) -> Recipe:
         raise RecipeError(
             f"{origin}: {faults(error)}. See every setting with: eventa-search recipes default"
         ) from error
+
+
+def _check_stage_names(names: Iterable[str], origin: str) -> None:
+    """This is no part of validation, since an index that was stored with such a name must open."""
+    for name in sorted({*ARTICLE_SIGNALS, *PHOTO_SIGNALS, *OTHER_SIGNALS}.intersection(names)):
+        raise RecipeError(
+            f"{origin}: stages.{name} has the name of a signal, so a weight could mean either. "
+            f"Rename the stage, say to {name}_stage. An index needs no rebuilding for that."
+        )
 
 
 def _read(name: str, folder: Path, links_left: int) -> dict[str, Any]:

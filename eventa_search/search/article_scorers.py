@@ -108,7 +108,10 @@ SCORERS: dict[str, Callable[[ArticleCandidates], Column | None]] = {
 
 def article_columns(candidates: ArticleCandidates, names: Iterable[str]) -> dict[str, Column]:
     """Every named signal but the cross-encoder, which needs the others' result."""
-    scorers = {name: SCORERS.get(name, partial(_stage, name)) for name in names}
+    # An index's stored recipe may have a stage of a signal's name, and the name then means it.
+    stages = {name: partial(_stage, name) for name in candidates.query.rankers}
+    known = SCORERS | stages
+    scorers = {name: known[name] for name in names if name in known}
     columns = {name: scorer(candidates) for name, scorer in scorers.items()}
     return {name: column for name, column in columns.items() if column is not None}
 
@@ -131,11 +134,9 @@ def cross_encoder_column(candidates: ArticleCandidates, best: Ints) -> Column | 
 
 
 def _stage(name: str, candidates: ArticleCandidates) -> Column | None:
-    ranker = candidates.query.rankers.get(name)
+    ranker = candidates.query.rankers[name]
     if isinstance(ranker, LexicalRanker):
         return _matched(candidates, ranker, ranker.query(ranker.weights[candidates.query.number]))
-    if ranker is None:
-        return None
     return Column.standardised(candidates.best(candidates.passage_scores[name]))
 
 

@@ -74,10 +74,14 @@ class ArticlePipeline:
         self._settings = context.recipe.articles
         self._ids = context.tables.articles.ids
         self._weights = {name: weight for name, weight in self._settings.weights.items() if weight}
-        self._signals = [*dict.fromkeys([*self._weights, *also_measure])]
         # These run a model over the articles that lead so far, in turn.
-        costly = [*context.recipe.rerankers, CROSS_ENCODER]
-        self._rerankers = [name for name in costly if name in self._signals]
+        depths = {name: reranker.depth for name, reranker in context.recipe.rerankers.items()}
+        depths[CROSS_ENCODER] = self._settings.cross_encoder_depth
+        self._rerankers = [name for name in depths if name in [*self._weights, *also_measure]]
+        self._deepest = max((depths[name] for name in self._rerankers), default=0)
+        if not self._settings.rescore:
+            self._weights = {name: w for name, w in self._weights.items() if name in depths}
+        self._signals = [*dict.fromkeys([*self._weights, *also_measure])]
 
     def search(self, texts: Sequence[str], k: int, period: Period) -> list[Hits[ArticleHit]]:
         return fused_search(
@@ -97,7 +101,7 @@ class ArticlePipeline:
     def shortlists(self, texts: Sequence[str], k: int, allowed: Mask) -> list[Shortlist]:
         warnings: list[str] = []
         rankers = load_rankers(self._context, texts, warnings)
-        depth = max(k, self._settings.depth)
+        depth = max(k, self._settings.depth, self._deepest)
         found = rank_with_each(rankers, depth, allowed)
         return [
             self._fuse(
@@ -107,9 +111,15 @@ class ArticlePipeline:
             for number, text in enumerate(texts)
         ]
 
-    def rescore(self, shortlist: Shortlist, also: Sequence[int] = ()) -> Rescored:
-        """Score the shortlist's best articles, and the rows in `also`, on every weighted signal."""
-        rows = np.array([*dict.fromkeys([*shortlist.top(self._settings.rescore), *also])], np.int64)
+    def rescore(
+        self, shortlist: Shortlist, also: Sequence[int] = (), *, least: int = 0
+    ) -> Rescored:
+        """Score the shortlist's best articles, and the rows in `also`, on every weighted signal.
+
+        They are as many as any later step reads: `least`, or the deepest reranker's depth.
+        """
+        leading = shortlist.top(max(self._settings.rescore, self._deepest, least))
+        rows = np.array([*dict.fromkeys([*leading, *also])], np.int64)
         candidates = ArticleCandidates(shortlist.query, rows)
         ids = np.array([self._ids[row] for row in rows])
         columns = article_columns(candidates, self._signals) if len(rows) else {}

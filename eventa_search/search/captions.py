@@ -81,6 +81,9 @@ class CaptionPipeline:
         """A look-alike's caption would describe another photo, so only a proved copy counts."""
         if job.source and job.source.verified:
             return Identity(job.source.image_id, proved=True)
+        # A recipe that proves nothing has only likeness to go by.
+        if job.source and article and not self._context.recipe.source.verifiers:
+            return Identity(job.source.image_id)
         if job.source or article is None:
             return Identity()
         if job.photo is None or (job.trusted and not adds_to_evidence(self._context, article)):

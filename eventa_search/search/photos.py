@@ -68,7 +68,9 @@ class PhotoPipeline:
 
     def rerank(self, texts: Sequence[str], allowed: Mask) -> Iterator[Reranked]:
         """Score each query's candidates. `allowed` has an entry for each link."""
-        shortlists = self._articles.shortlists(texts, 1, self._articles_with(allowed))
+        shortlists = self._articles.shortlists(
+            texts, self._settings.articles, self._articles_with(allowed)
+        )
         warnings: list[str] = []
         clip = ClipQueries(self._context, texts, warnings)
         photos = np.zeros(len(self._context.tables.usable_photos), dtype=bool)
@@ -103,9 +105,10 @@ class PhotoPipeline:
     def _candidates(
         self, shortlist: Shortlist, near: Ints, allowed: Mask, clip: ClipQueries
     ) -> PhotoCandidates:
-        rescored = self._articles.rescore(shortlist, self._links.article[near].tolist())
-        is_reranked = self._weights or self._settings.per_article
-        best = rescored.order[: self._settings.articles if is_reranked else 0]
+        count = self._settings.articles if self._weights or self._settings.per_article else 0
+        also = self._links.article[near].tolist()
+        rescored = self._articles.rescore(shortlist, also, least=count)
+        best = rescored.order[:count]
         links = self._links.of_articles(rescored.candidates.rows[best])
         links = np.union1d(links[allowed[links]], near)
         return PhotoCandidates(rescored, links, clip)

@@ -212,7 +212,9 @@ class Searcher:
         captioner: object | None = None,
         style: str | None = None,
         words: int | None = None,
+        sources: Iterable[SourceHit] | None = None,
     ) -> list[Caption]:
+        """`sources` holds a hit of `search_by_image` for each photo, which is then not traced."""
         from eventa_search.imaging.decode import open_photo
         from eventa_search.search.captions import CaptionJob, CaptionPipeline
         from eventa_search.search.source import SourcePipeline
@@ -228,7 +230,18 @@ class Searcher:
                 jobs, captioner=captioner, style=style, words=words
             )
 
-        return self._in_chunks(write, checked_list(photos), _PHOTOS_A_CHUNK)
+        def write_from(context: SearchContext, chunk: list[tuple[Any, SourceHit]]) -> list[Caption]:
+            jobs = [CaptionJob(hit.article_id, open_photo(photo), hit) for photo, hit in chunk]
+            return CaptionPipeline(context).write(
+                jobs, captioner=captioner, style=style, words=words
+            )
+
+        given = checked_list(photos)
+        if sources is None:
+            return self._in_chunks(write, given, _PHOTOS_A_CHUNK)
+        if len(known := checked_list(sources)) != len(given):
+            raise InputError(f"{len(given)} photos were given with {len(known)} sources.")
+        return self._in_chunks(write_from, list(zip(given, known, strict=True)), _PHOTOS_A_CHUNK)
 
     def batch_caption_article(
         self,

@@ -53,6 +53,14 @@ def test_an_unanswered_query_scores_zero_and_lowers_the_overall(caplog):
     assert "no answer to 1 of 2" in caplog.text
 
 
+def test_every_baseline_is_compared():
+    arguments = "track2 track2.csv truth.csv --against half.csv --against site.csv"
+    baselines = figures(arguments)["baselines"]
+    differences = {run: metrics["mrr"]["difference"] for run, metrics in baselines.items()}
+    assert differences == {"half.csv": 0.25, "site.csv": 0}
+    assert "Against half.csv" in printed(arguments)
+
+
 def test_ids_spelled_another_way_are_pointed_out(caplog):
     Path("files.csv").write_text("query_id,image_id_1\nq1,p1.jpg\n")
     assert figures("track2 files.csv truth.csv")["mrr"] == 0

@@ -58,6 +58,12 @@ def test_the_caption_follows_the_first_article(fused):
     assert (answer.ids[0], answer.caption) == ("b", "About b.")
 
 
+def test_a_caption_of_another_article_is_left_out(fused, caplog):
+    answer = fused("one.csv b.trec", "out.csv").answers["q"]
+    assert (answer.ids[0], answer.caption) == ("b", "")
+    assert "1 rows have no caption" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("arguments", "output", "message"),
     [

@@ -1,8 +1,10 @@
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from eventa_search import IndexWriter, Searcher
 from eventa_search.demo.archive import write_archive
@@ -147,6 +149,68 @@ def test_a_changed_query_is_asked_again(succeed, asked):
 def test_changed_settings_start_again(succeed, asked, change):
     succeed(f"{ARTICLES} {change}")
     assert len(asked) == 3
+
+
+def test_another_precision_starts_again(succeed, asked, monkeypatch):
+    monkeypatch.setenv("EVENTA_PRECISION", "bf16")
+    succeed(ARTICLES)
+    assert len(asked) == 3
+
+
+OWN_STEP = """
+import house_rule
+
+class Step:
+    def score(self, query, texts):
+        if "cat" in query and house_rule.FAILS.exists():
+            raise KeyError("lost")
+        return [len(text) for text in texts]
+"""
+WITH_OWN_STEP = (
+    f"{ARTICLES} --set rerankers.mine.scorer=house_step:Step --set articles.weights.mine=2 "
+    "--set rerankers.mine.model=weights"
+)
+
+
+@pytest.mark.parametrize("changed", [None, "house_step.py", "house_rule.py", "weights"])
+def test_a_run_with_an_own_step_resumes_only_if_it_is_unchanged(cli, succeed, monkeypatch, changed):
+    Path("house_step.py").write_text(OWN_STEP)
+    Path("house_rule.py").write_text("import pathlib\nFAILS = pathlib.Path('fails')\n")
+    Path("weights").touch()
+    Path("fails").touch()
+    monkeypatch.syspath_prepend(Path.cwd())
+    for module in ("house_step", "house_rule"):
+        sys.modules.pop(module, None)
+    failed = cli(*WITH_OWN_STEP.split())
+    assert failed.exit_code == 1
+    assert "lacks answers to 1 sound queries" in failed.stderr
+    assert first_ids("out.csv")["01"]
+
+    Path("fails").unlink()
+    if changed:
+        Path(changed).write_text(Path(changed).read_text() + "EDITION = 2\n")
+    assert ("Starting again" if changed else "Resuming: 2") in succeed(WITH_OWN_STEP).stderr
+    record = json.loads(Path("out.csv.json").read_text())
+    assert record["settings"]["articles"]["weights"]["mine"] == 2
+    assert list(record["code"]) == [record["settings"]["rerankers"]["mine"]["scorer"]]
+
+
+def test_the_record_holds_no_address(succeed):
+    succeed(f"{ARTICLES} --set caption.endpoint=http://private/v1")
+    assert "private" not in Path("out.csv.json").read_text()
+
+
+def test_track1_says_which_sources_are_not_verified(succeed):
+    Path("queries/02.png").unlink()
+    Path("queries/03.png").unlink()
+    Image.effect_mandelbrot((320, 240), (-2, -1, 1, 1), 50).save("queries/stranger.png")
+    assert (
+        "1 of 2 sources are not verified" in succeed("run track1 index queries -o out.csv").stderr
+    )
+    assert json.loads(Path("out.csv.json").read_text())["unverified"] == ["stranger"]
+    answers = read_run("out.csv").answers
+    assert answers["stranger"].caption.startswith("The source of this image is not verified.")
+    assert "not verified" not in answers["01"].caption
 
 
 def test_a_changed_index_starts_again(succeed, asked):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from eventa_search import EventaError, IndexWriter, Searcher
+from eventa_search import Article, EventaError, IndexWriter, Searcher
 from eventa_search.recipes.loading import load_recipe, overridden, stored_recipe
 from tests.support import illustrated, scorers
 
@@ -43,6 +43,41 @@ def test_an_own_reranker_orders_the_leaders_and_shows_in_signals(illustrated_ind
     assert [hit.article_id for hit in hits] == expected != before
     assert [hit.signals["mine"].score for hit in hits[:45]] == [rivers[id] for id in expected[:45]]
     assert "mine" not in hits[45].signals
+
+
+@pytest.mark.parametrize("cap", [{}, {"articles.rescore": 0}, {"articles.depth": 5}])
+def test_a_reranker_reads_to_its_own_depth(illustrated_index, monkeypatch, cap):
+    monkeypatch.setattr(scorers.Recording, "seen", [])
+    articles(illustrated_index, reranker("Recording", depth=55) | cap)
+    assert len(scorers.Recording.seen) == 55
+
+
+def test_as_many_articles_give_their_photos_as_is_asked(illustrated_index):
+    settings = ONLY_REDNESS | {"photos.articles": 8, "articles.rescore": 2}
+    hits = photos(illustrated_index, settings, 100)
+    assert len({hit.article_id for hit in hits if "red" in hit.signals}) == 8
+
+
+def test_a_stage_may_not_take_a_signals_name(tmp_path):
+    (tmp_path / "own.toml").write_text('stages.title.kind = "lucene"\narticles.rankers.title = 1')
+    with pytest.raises(EventaError, match="title has the name of a signal"):
+        load_recipe(tmp_path / "own.toml")
+    with pytest.raises(EventaError, match="caption has the name of a signal"):
+        overridden(load_recipe("default"), {"stages.caption": {"kind": "clip", "model": "m"}})
+
+
+def test_a_stored_stage_with_a_signals_name_is_scored_as_the_stage(tmp_path, monkeypatch):
+    recipe = tmp_path / "own.toml"
+    recipe.write_text(
+        'stages.title.kind = "lucene"\narticles = {rankers.title = 1, weights.title = 1}'
+    )
+    with monkeypatch.context() as release:
+        release.setattr("eventa_search.recipes.loading._check_stage_names", lambda *_: None)
+        with IndexWriter(tmp_path / "index", recipe=recipe) as writer:
+            writer.add(
+                [Article("a", "River", "Mud."), Article("b", "Floods", "Report code3 river.")]
+            )
+    assert [hit.article_id for hit in articles(tmp_path / "index", {})] == ["b", "a"]
 
 
 @pytest.mark.parametrize(
