@@ -69,7 +69,7 @@ class Catalogue:
         newest = "SELECT number, manifest FROM generations ORDER BY number DESC LIMIT 1"
         rows = self.query(newest) if self.query("SELECT 1 FROM sqlite_master") else []
         try:
-            return rows[0][0], Manifest.model_validate(json.loads(rows[0][1]))
+            return rows[0][0], Manifest.stored(json.loads(rows[0][1]))
         except (IndexError, ValueError) as error:
             raise StorageError(
                 f"{self.store / CATALOGUE} is damaged: its list of files cannot be read. {RESTORE}"

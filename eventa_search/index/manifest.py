@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from eventa_search.recipes.base import Settings
+from eventa_search.recipes.base import Settings, merged
 from eventa_search.recipes.stages import LuceneStage, Stage, TextStage, VectorStage, VisionStage
 
 # A manifest can name nothing outside its store.
@@ -99,6 +99,15 @@ class Manifest(Settings):
     trained_adapter: Adapter | None = None
     position_trust: float = 0.0
     files: dict[StorePath, FileRecord] = Field(default_factory=dict)
+
+    @classmethod
+    def stored(cls, values: Any) -> "Manifest":
+        manifest = cls.model_validate(values)
+        if manifest.format > 1:
+            return manifest
+        # Format 1 stored its default, which published invented names, as if it had been chosen.
+        safer = merged(manifest.recipe, {"caption.unsupported": "drop"})
+        return manifest.model_copy(update={"recipe": safer})
 
     def find(self, settings: Stage) -> StageRecord | None:
         """The stage with these settings, which may also spell out the commit that it has."""

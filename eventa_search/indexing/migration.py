@@ -3,7 +3,7 @@
 Its steps change the draft of the first write, so they are published with that write or not at all.
 No step loads a model. One that outdates a stage's Lucene or FAISS files empties the stage's
 `parts`, and they are derived again. A reader takes format 1 as it is, with no new table, and
-knows it by `Manifest.format`.
+knows it by `Manifest.format`. Terms in the old spelling need no step: `derive` replaces them.
 """
 
 from typing import Any

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.dates import DateLike
 from eventa_search.errors import EventaError, InputError, RefreshError, StorageError
-from eventa_search.hits import ArticleHit, Hits, PhotoHit, SourceHits
+from eventa_search.hits import ArticleHit, Hits, PhotoHit, SourceHit, SourceHits
 from eventa_search.index.folder import IndexFolder, storage_errors
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.models.pool import ModelPool

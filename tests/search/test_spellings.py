@@ -1,11 +1,14 @@
 """A word is found however it is typed."""
 
+import shutil
 import unicodedata
 
 import pytest
 
 from eventa_search import Article, IndexWriter, Photo, Searcher
 from eventa_search.index.analysis import Analyser, analyse
+from tests.support import frozen
+from tests.support.archives import write
 
 SPELLINGS = [
     ("O’Dwyer", "O'Dwyer"),
@@ -61,3 +64,32 @@ def test_a_photos_caption_is_folded_too(tmp_path):
 def test_the_pyserini_recipe_keeps_pyserinis_terms(tmp_path):
     with build(tmp_path / "index", [Article("a", "Montréal")], "pyserini") as searcher:
         assert searcher.search_articles("Montréal") and not searcher.search_articles("Montreal")
+
+
+def test_unfolded_terms_are_searched_as_they_are_until_a_write(
+    tmp_path, monkeypatch, tiny_recipe, encoded
+):
+    def found():
+        with Searcher(tmp_path / "index", settings={"articles.rankers.passages": 0}) as searcher:
+            return [len(hits) for hits in searcher.batch_search_articles(["Montréal", "Montreal"])]
+
+    with monkeypatch.context() as release:
+        release.setattr(Analyser, "of", lambda stage: Analyser(respells=False))
+        write(
+            tmp_path / "index",
+            [Article("a", "Montréal"), Article("b", "River")],
+            recipe=tiny_recipe,
+        )
+    assert found() == [1, 0]
+    encoded.clear()
+    write(tmp_path / "index", deleted=["b"])
+    assert (found(), encoded) == ([1, 1], [])
+
+
+def test_a_released_index_drops_inventions_and_folds_after_a_write(tmp_path):
+    index = shutil.copytree(frozen.FOLDER / "format-1-lucene-10", tmp_path / "index")
+    with Searcher(index) as searcher:
+        assert searcher.settings["caption"]["unsupported"] == "drop"
+    with Searcher(write(index, [Article("new", "The U.N. in Montréal")])) as searcher:
+        assert searcher.settings["caption"]["unsupported"] == "drop"
+        assert [hit.article_id for hit in searcher.search_articles("UN")] == ["new"]
