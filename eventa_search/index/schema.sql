@@ -20,6 +20,8 @@ CREATE TABLE IF NOT EXISTS articles (
     removed INTEGER
 );
 CREATE INDEX IF NOT EXISTS articles_by_id ON articles (id);
+-- With this and `photos_removed`, a reader finds what a generation removed without a scan.
+CREATE INDEX IF NOT EXISTS articles_removed ON articles (removed) WHERE removed IS NOT NULL;
 
 -- `passages` is a JSON list of [start, end] in `text`; `given` is the article as it was given.
 CREATE TABLE IF NOT EXISTS texts (
@@ -67,6 +69,7 @@ CREATE TABLE IF NOT EXISTS photos (
     removed INTEGER
 );
 CREATE INDEX IF NOT EXISTS photos_by_id ON photos (id);
+CREATE INDEX IF NOT EXISTS photos_removed ON photos (removed) WHERE removed IS NOT NULL;
 
 -- Deleted photos, which no scan or article may bring back. Only hashes are kept: `digest` is of the
 -- file's content, and each `sighting` is of its place, its pixels or its id.
