@@ -26,6 +26,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-cache",
 }
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip", "via")
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
 
@@ -86,6 +87,9 @@ def _turned_away(path: str, status: int, cause: str, headers: dict[str, str]) ->
 
 def _check_host(request: Request) -> Response | None:
     """A site that points its own name at this machine could otherwise read the archive."""
+    # A proxy gives its own name for this machine, whoever it is asking for.
+    if any(name in request.headers for name in _PROXY_HEADERS):
+        return refusal(403, "this request came through a proxy, which needs --token.")
     host = request.headers.get("host", "")
     with suppress(ValueError):
         if "@" not in host and is_loopback(urlsplit(f"//{host}").hostname or ""):

@@ -30,6 +30,13 @@ def test_with_no_token_only_this_machines_names_are_answered(site, host, status)
     assert site.get("/api/status", {"Host": host}).status == status
 
 
+@pytest.mark.parametrize("header", ["Forwarded", "X-Forwarded-For", "X-Real-IP", "Via"])
+def test_with_no_token_nothing_is_given_through_a_proxy(site, header):
+    answer = site.get("/api/status", {header: "192.0.2.1"})
+    assert answer.status == 403
+    assert "--token" in answer.json()["detail"]
+
+
 @pytest.mark.parametrize("given", [None, "Bearer wrong", "Bearer é", "Bearer ", TOKEN])
 def test_without_the_token_nothing_is_given(locked, given):
     headers = {"Authorization": given} if given else {}
