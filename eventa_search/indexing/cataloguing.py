@@ -28,6 +28,7 @@ def catalogue_articles(
     takedowns: Takedowns,
     *,
     restore: bool,
+    is_folder_named: bool,
 ) -> Counter[str]:
     """Add all the articles and their photos, or none of them. Returns what became of how many."""
     tally = Counter[str]()
@@ -59,7 +60,7 @@ def catalogue_articles(
 
     with draft.adding():
         insert_in_batches(draft, cleaned())
-        files = changed_photos(draft, paths, folder, added=seen)
+        files = changed_photos(draft, paths, folder, added=seen, is_folder_named=is_folder_named)
     takedowns.let_in(seen)
     files = takedowns.admitted(files, restore=restore)
     draft.put_photos(files)

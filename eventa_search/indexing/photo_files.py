@@ -21,7 +21,12 @@ from eventa_search.values import Photo
 
 
 def changed_photos(
-    draft: Draft, named: Mapping[str, str | None], folder: PhotoFolder | None, *, added: Set[str]
+    draft: Draft,
+    named: Mapping[str, str | None],
+    folder: PhotoFolder | None,
+    *,
+    added: Set[str],
+    is_folder_named: bool = True,
 ) -> list[StoredPhoto]:
     """Find the files of the photos that the articles `added` name, and of any that lack one.
 
@@ -47,6 +52,10 @@ def changed_photos(
             # A JPEG made from a raw file takes over from it.
             if not (folder and folder.passes_over(before.path or "")):
                 _refuse_clash(before, found, draft.articles_showing(id) - added)
+            is_namesake = found.root != before.root and reference == before.reference
+            if is_namesake and not is_folder_named and is_in_place(before):
+                # Correcting last year's story must not give it tonight's IMG_0001.
+                continue
         if found != before:
             changed.append(found)
     return changed

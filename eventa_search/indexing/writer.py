@@ -145,6 +145,7 @@ class IndexWriter:
                 folder,
                 self._takedowns,
                 restore=restore,
+                is_folder_named=images is not None,
             )
         draft.update(
             columns=remembered_columns(draft.manifest.columns, fields or {}),

@@ -163,3 +163,9 @@ def test_a_searcher_looks_in_a_moved_folder_only_for_that_folders_photos(index, 
     moved = photos.rename(tmp_path / "moved")
     paths = {id: hit.path for id, hit in hits(index, images=moved).items()}
     assert paths == {id: str(moved / f"{id}.jpg") for id in EVERYTHING} | {"park.jpg": str(other)}
+
+
+def test_correcting_a_story_does_not_give_it_a_later_folders_namesake(index, photos, tmp_path):
+    write(index, images=save(tmp_path / "tonight", "quay.jpg", picture("another")).parent)
+    write(index, [replace(STORY, title="Harbour opens")])
+    assert hits(index)["quay"].path == str(photos / "quay.jpg")
