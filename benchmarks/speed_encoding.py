@@ -28,9 +28,9 @@ from eventa_search.arrays import Floats, Ints, unit_length
 from eventa_search.index.records import StoredArticle, StoredPhoto, digest
 from eventa_search.indexing.cutting import cut_articles
 from eventa_search.indexing.workforce import LocalWorkforce
+from eventa_search.models.encoders.vision import VisionEncoder
 from eventa_search.models.pool import ModelPool
-from eventa_search.models.runtime import Runtime
-from eventa_search.models.vision import VisionEncoder
+from eventa_search.models.runtime.device import Runtime
 from eventa_search.recipes.loading import load_recipe
 from eventa_search.recipes.stages import TextStage, VisionStage
 from eventa_search.values import Article

@@ -24,3 +24,11 @@ def progress(
         maxinterval=2 * _SECONDS_BETWEEN_LOG_LINES,
         smoothing=0.05,
     )
+
+
+def waiting(label: str, *, unit: str, total: int) -> "tqdm[Any]":
+    """A bar for a few steps that are sure to be slow. It shows at once, and in a log as one line."""
+    in_log = not sys.stderr.isatty()
+    if in_log:
+        print(f"{label}.", file=sys.stderr)
+    return tqdm(desc=label, unit=f" {unit}", total=total, disable=in_log)

@@ -66,7 +66,7 @@ def tiny_index(_tiny_index, tmp_path):
 @pytest.fixture
 def encoded(monkeypatch):
     """The passages that text models are given from now on, apart from the probe."""
-    from eventa_search.models.text import TextEncoder
+    from eventa_search.models.encoders.text import TextEncoder
 
     texts, encode = [], TextEncoder.encode_passages
 

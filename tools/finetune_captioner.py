@@ -22,7 +22,7 @@ from eventa_search.index.folder import IndexFolder
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.models.lora import Example, Schedule, Tuner
 from eventa_search.models.pool import ModelPool
-from eventa_search.models.runtime import choose_runtime
+from eventa_search.models.runtime.device import choose_runtime
 from eventa_search.progress import progress
 from eventa_search.recipes.caption import SMALL_VISION_MODEL
 from eventa_search.search.captions import CaptionJob, CaptionPipeline

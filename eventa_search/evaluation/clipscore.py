@@ -13,7 +13,7 @@ from eventa_search.progress import progress
 from eventa_search.recipes.stages import ClipStage
 
 if TYPE_CHECKING:
-    from eventa_search.models.clip import ClipEncoder
+    from eventa_search.models.encoders.clip import ClipEncoder
 
 CHALLENGE_CLIP = "ViT-B-32-quickgelu/openai"
 
@@ -39,8 +39,8 @@ class ClipScore:
 
     @cached_property
     def _encoder(self) -> "ClipEncoder":
-        from eventa_search.models.clip import ClipEncoder
-        from eventa_search.models.runtime import choose_runtime
+        from eventa_search.models.encoders.clip import ClipEncoder
+        from eventa_search.models.runtime.device import choose_runtime
 
         is_address = self._model.startswith(("hf-hub:", "local-dir:", "transformers:"))
         model, _, weights = (self._model, "", "") if is_address else self._model.partition("/")

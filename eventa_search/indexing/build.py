@@ -47,6 +47,8 @@ class Build:
         # Every model is loaded before any is run, so that a missing one fails at once.
         for record in draft.manifest.stages:
             self._prepare(record, snapshot)
+        settings = (record.settings for record in new_stages)
+        self._models.convert(stage for stage in settings if not isinstance(stage, LuceneStage))
         for record in new_stages:
             if not self._is_built_already(record):
                 self._start(record, snapshot, strict)

@@ -28,7 +28,7 @@ from eventa_search.indexing.workforce import (
 from eventa_search.models.hub.loading import first_sentence
 from eventa_search.models.hub.sources import MODELS_VARIABLE, TRUST_VARIABLE, offline_folder
 from eventa_search.models.pool import Commits
-from eventa_search.models.runtime import PRECISION_VARIABLE
+from eventa_search.models.runtime.device import PRECISION_VARIABLE
 from eventa_search.recipes.stages import VectorStage
 
 logger = logging.getLogger(__name__)

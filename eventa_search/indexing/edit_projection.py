@@ -16,7 +16,8 @@ from eventa_search.progress import progress
 from eventa_search.recipes.stages import VisionStage
 
 if TYPE_CHECKING:
-    from eventa_search.models.vision import Pixels, VisionEncoder
+    from eventa_search.models.encoders.photo_input import Pixels
+    from eventa_search.models.encoders.vision import VisionEncoder
 
 # In a smaller archive the shortlist holds every photo, so a projection would add nothing.
 FEWEST_PHOTOS = 50

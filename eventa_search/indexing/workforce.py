@@ -14,7 +14,7 @@ from eventa_search.errors import PhotoError
 from eventa_search.index.records import StoredPhoto
 from eventa_search.indexing.photo_files import read_photo, with_problem
 from eventa_search.models.pool import ModelPool
-from eventa_search.models.runtime import cpu_threads
+from eventa_search.models.runtime.device import cpu_threads
 from eventa_search.recipes.stages import VectorStage
 
 ItemT = TypeVar("ItemT")

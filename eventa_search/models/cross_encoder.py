@@ -9,7 +9,7 @@ import torch
 
 from eventa_search.arrays import Floats
 from eventa_search.models.hub.loading import loading
-from eventa_search.models.runtime import Runtime
+from eventa_search.models.runtime.device import Runtime
 
 
 class CrossEncoder:

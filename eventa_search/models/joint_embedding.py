@@ -12,7 +12,7 @@ from sentence_transformers import SentenceTransformer
 from eventa_search.arrays import Floats, unit_length
 from eventa_search.models.hub.loading import loading
 from eventa_search.models.recent import RecentVectors
-from eventa_search.models.runtime import Runtime
+from eventa_search.models.runtime.device import Runtime
 from eventa_search.text.windows import fitting_windows
 
 # These models spend a token on each patch, so a full-size photo would cost thousands.

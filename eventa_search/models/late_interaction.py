@@ -14,7 +14,7 @@ from sentence_transformers.util import load_file_path
 from eventa_search.arrays import Floats, unit_length
 from eventa_search.models.hub.loading import loading
 from eventa_search.models.recent import RecentVectors
-from eventa_search.models.runtime import Runtime
+from eventa_search.models.runtime.device import Runtime
 from eventa_search.text.passages import passage_spans
 from eventa_search.text.sentences import split_sentences
 

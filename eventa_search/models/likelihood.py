@@ -7,7 +7,7 @@ from PIL import Image
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from eventa_search.models.hub.loading import loading
-from eventa_search.models.runtime import Runtime
+from eventa_search.models.runtime.device import Runtime
 
 _PROMPT = "Describe this image."
 _MOST_CAPTION_TOKENS = 256

@@ -15,7 +15,7 @@ from eventa_search.imaging.decode import open_photo
 from eventa_search.models.chat.format import ChatFormat
 from eventa_search.models.chat.protocol import Question
 from eventa_search.models.hub.loading import loading, quietly
-from eventa_search.models.runtime import Runtime
+from eventa_search.models.runtime.device import Runtime
 
 # transformers leaves tokens with this label out of the loss.
 _IGNORED = -100

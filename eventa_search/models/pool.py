@@ -10,22 +10,22 @@ from PIL import Image
 
 from eventa_search.arrays import Floats, unit_length
 from eventa_search.errors import ModelError, ModelLoadError
+from eventa_search.models.encoders.converted import convert_together
 from eventa_search.models.hub.commits import at_commit, commit_on_disk
-from eventa_search.models.runtime import Runtime, choose_runtime
+from eventa_search.models.runtime.device import Runtime, choose_runtime
 from eventa_search.recipes.stages import (
     AttentionStage,
     ClipStage,
-    PassageStage,
     TextStage,
     VectorStage,
     VisionStage,
 )
 
 if TYPE_CHECKING:
-    from eventa_search.models.attention import AttentionEncoder
-    from eventa_search.models.clip import ClipEncoder
-    from eventa_search.models.text import TextEncoder
-    from eventa_search.models.vision import VisionEncoder
+    from eventa_search.models.encoders.attention import AttentionEncoder
+    from eventa_search.models.encoders.clip import ClipEncoder
+    from eventa_search.models.encoders.text import TextEncoder
+    from eventa_search.models.encoders.vision import VisionEncoder
 
 ModelT = TypeVar("ModelT")
 Commits = Mapping[VectorStage, str | None]
@@ -43,13 +43,17 @@ class PassageEncoder(Protocol):
 
 
 class PhotoEncoder(Protocol):
-    input_size: int
+    @property
+    def input_size(self) -> int: ...
 
     def prepare(self, image: Image.Image) -> Any:
         """The model's input for an RGB image. Threads may call this at once."""
 
     def encode(self, prepared: Sequence[Any]) -> Floats:
         """One raw vector a photo."""
+
+    def probe(self) -> Floats:
+        """The vector of a fixed photo."""
 
 
 class ModelPool:
@@ -112,6 +116,10 @@ class ModelPool:
     def photo_encoder(self, stage: VectorStage) -> PhotoEncoder:
         return self._encoder(stage)
 
+    def convert(self, stages: Iterable[VectorStage]) -> None:
+        """Convert these stages' models to int8 in one go, where each would be at its first use."""
+        convert_together(map(self._as_built, stages), self.runtime)
+
     def probe(self, stage: VectorStage) -> Floats:
         """The model's vector for a fixed input."""
         self._check_allowed(stage)
@@ -142,11 +150,7 @@ class ModelPool:
             )
 
     def _probe(self, stage: VectorStage) -> Floats:
-        if isinstance(stage, PassageStage):
-            vector = self.passage_encoder(stage).probe()
-        else:
-            encoder = self.photo_encoder(stage)
-            vector = encoder.encode([encoder.prepare(_test_card())])[0]
+        vector = self._encoder(stage).probe()
         if not np.isfinite(vector).all():
             raise ModelError(f"model {stage.model} gives NaN. Try EVENTA_PRECISION=fp32.")
         return vector
@@ -159,27 +163,21 @@ def same_weights(probe: Floats, other: Floats) -> bool:
 
 def _encoder_class(stage: VectorStage) -> Any:
     if stage.encoder:
-        from eventa_search.models.own_encoders import own_encoder
+        from eventa_search.models.encoders.own_encoders import own_encoder
 
         return own_encoder
     if isinstance(stage, AttentionStage):
-        from eventa_search.models.attention import AttentionEncoder
+        from eventa_search.models.encoders.attention import AttentionEncoder
 
         return AttentionEncoder
     if isinstance(stage, TextStage):
-        from eventa_search.models.text import TextEncoder
+        from eventa_search.models.encoders.text import TextEncoder
 
         return TextEncoder
     if isinstance(stage, VisionStage):
-        from eventa_search.models.vision import VisionEncoder
+        from eventa_search.models.encoders.vision import VisionEncoder
 
         return VisionEncoder
-    from eventa_search.models.clip import ClipEncoder
+    from eventa_search.models.encoders.clip import ClipEncoder
 
     return ClipEncoder
-
-
-def _test_card() -> Image.Image:
-    y, x = np.mgrid[:256, :256]
-    disc = 255 * (np.hypot(x - 96, y - 128) < 64)
-    return Image.fromarray(np.dstack([disc, x, 255 * ((x // 32 + y // 32) % 2)]).astype(np.uint8))

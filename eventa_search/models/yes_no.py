@@ -9,7 +9,8 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
 from eventa_search.arrays import Floats
 from eventa_search.models.hub.loading import loading
-from eventa_search.models.runtime import Batcher, Runtime
+from eventa_search.models.runtime.batching import Batcher
+from eventa_search.models.runtime.device import Runtime
 
 # Qwen3-Reranker was trained on this prompt. Its turns are ChatML, which many chat models read.
 _CHAT_OPENING = (

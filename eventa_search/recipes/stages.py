@@ -96,6 +96,9 @@ class ClipStage(EncoderStage):
 
     `model` may also be `hf-hub:NAME`, `local-dir:PATH`, or `transformers:NAME` for CLIP and SigLIP
     models in that library's format. These bring their own weights.
+
+    `merge_patches` lets a SigLIP that open_clip loads encode photos at half the cost. It is a
+    leave, so other models ignore it, and a stage that was built without it serves as well.
     """
 
     unit = "photo"
@@ -104,6 +107,7 @@ class ClipStage(EncoderStage):
     kind: Literal["clip"] = "clip"
     revision: str | None = None
     pretrained: str | None = None
+    merge_patches: bool = False
     query_prompt: str = ""
 
     @field_validator("pretrained")

@@ -7,7 +7,7 @@ from PIL import Image
 from eventa_search import EventaError
 from eventa_search.models.chat.protocol import Question
 from eventa_search.models.lora import Example, Schedule, Tuner
-from eventa_search.models.runtime import choose_runtime
+from eventa_search.models.runtime.device import choose_runtime
 from tools.finetune_captioner import main
 
 REFERENCE = "Voss won the Harbour Cup ."

@@ -37,7 +37,7 @@ def build(tmp_path, recipe, photos):
 
 @pytest.fixture
 def encoded_photos(monkeypatch):
-    from eventa_search.models.clip import ClipEncoder
+    from eventa_search.models.encoders.clip import ClipEncoder
 
     counts, encode = [], ClipEncoder.encode
     monkeypatch.setattr(ClipEncoder, "encode", lambda s, p: counts.append(len(p)) or encode(s, p))
@@ -68,7 +68,7 @@ def test_missing_and_truncated_photos_are_reported_skipped_and_retried(build, ph
 
 
 def test_a_photo_with_nan_is_named_and_skipped(build, monkeypatch):
-    from eventa_search.models.clip import ClipEncoder
+    from eventa_search.models.encoders.clip import ClipEncoder
 
     def spoiled(encoder, prepared, encode=ClipEncoder.encode):
         vectors = encode(encoder, prepared)

@@ -9,11 +9,11 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-
-from eventa_search.arrays import unit_length
 from eventa_search.models.int8.cache import GRAPH, REFUSAL, TOKENIZER, Int8Cache
 from eventa_search.models.int8.convert import convert
 from eventa_search.models.int8.text import Int8TextModel
+
+from eventa_search.arrays import unit_length
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.stages import TextStage
 from tests.support import news, tiny_text

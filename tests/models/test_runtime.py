@@ -5,7 +5,8 @@ import torch
 from eventa_search import EventaError
 from eventa_search.arrays import unit_length
 from eventa_search.models.pool import ModelPool
-from eventa_search.models.runtime import Batcher, choose_runtime
+from eventa_search.models.runtime.batching import Batcher
+from eventa_search.models.runtime.device import choose_runtime
 from eventa_search.recipes.stages import ClipStage, TextStage, VisionStage
 from tests.support import news, tracing
 

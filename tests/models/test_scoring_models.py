@@ -10,7 +10,7 @@ from eventa_search import EventaError
 from eventa_search.models.joint_embedding import JointEmbedding
 from eventa_search.models.late_interaction import LateInteraction
 from eventa_search.models.recent import RecentVectors
-from eventa_search.models.runtime import choose_runtime
+from eventa_search.models.runtime.device import choose_runtime
 from eventa_search.models.yes_no import YesNoReranker
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"

@@ -4,8 +4,8 @@ import torch
 from transformers import AutoImageProcessor, AutoModel
 
 from eventa_search.errors import ModelError
-from eventa_search.models.runtime import choose_runtime
-from eventa_search.models.vision import VisionEncoder
+from eventa_search.models.encoders.vision import VisionEncoder
+from eventa_search.models.runtime.device import choose_runtime
 from eventa_search.recipes.stages import VisionStage
 from tests.support.tracing import photo
 

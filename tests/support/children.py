@@ -21,7 +21,7 @@ PATIENCE_SECONDS = 120
 
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(
-    ["pytest", "faiss", "eventa_search.models.sentence_model", __name__]
+    ["pytest", "faiss", "eventa_search.models.encoders.sentence_model", __name__]
 )
 
 

@@ -9,7 +9,7 @@ from eventa_search.errors import ModelError
 from eventa_search.models.chat.format import ChatFormat
 from eventa_search.models.chat.protocol import Question, Reply
 from eventa_search.models.hub.loading import loading
-from eventa_search.models.runtime import Runtime
+from eventa_search.models.runtime.device import Runtime
 
 # Small models loop without it; much more, and they avoid the source's names.
 _REPETITION_PENALTY = 1.05

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from eventa_search.models.hub.downloading import NO_WEIGHTS, OPEN_CLIP_WEIGHTS
 from eventa_search.models.hub.sources import model_folder, not_fetched, offline_folder
 
-_HUB, _FOLDER = "hf-hub:", "local-dir:"
+_HUB, FOLDER_PREFIX = "hf-hub:", "local-dir:"
 
 
 class HubWeights(NamedTuple):
@@ -33,7 +33,7 @@ def hub_weights(model: str, tag: str | None) -> HubWeights | None:
 
 
 def are_own_files(model: str, tag: str | None) -> bool:
-    return model.startswith(_FOLDER) or bool(tag and Path(tag).is_file())
+    return model.startswith(FOLDER_PREFIX) or bool(tag and Path(tag).is_file())
 
 
 def load_open_clip(model: str, tag: str | None, revision: str | None = None) -> OpenClip:
@@ -48,7 +48,7 @@ def load_open_clip(model: str, tag: str | None, revision: str | None = None) -> 
     if tower := text.get("hf_model_name"):
         settings = {"hf_model_name": str(model_folder(tower, None, NO_WEIGHTS))}
         options["text_cfg"] = text | settings | {"hf_model_pretrained": False}
-    name = f"{_FOLDER}{folder}" if model.startswith(_HUB) else model
+    name = f"{FOLDER_PREFIX}{folder}" if model.startswith(_HUB) else model
     if weights and folder and ":" not in model:
         # open_clip knows how to prepare photos only for a tag, and not for that tag's file.
         preparing = _tag_settings(model, tag)
@@ -78,7 +78,7 @@ def text_repositories(model: str, folder: Path | None) -> list[str]:
 def text_settings(model: str, folder: Path | None) -> dict[str, Any]:
     """`folder` holds the model's weights, if they are from the hub."""
     if ":" in model:
-        file = (folder or Path(model.removeprefix(_FOLDER))) / "open_clip_config.json"
+        file = (folder or Path(model.removeprefix(FOLDER_PREFIX))) / "open_clip_config.json"
         settings = json.loads(file.read_bytes()).get("model_cfg", {})
     else:
         import open_clip
@@ -89,7 +89,7 @@ def text_settings(model: str, folder: Path | None) -> dict[str, Any]:
 
 def _borrowed_tokenizer(model: str, folder: Path | None) -> str | None:
     has_own = model.startswith(_HUB) and folder and (folder / "tokenizer_config.json").exists()
-    if has_own or model.startswith(_FOLDER):
+    if has_own or model.startswith(FOLDER_PREFIX):
         return None
     return text_settings(model, folder).get("hf_tokenizer_name")
 

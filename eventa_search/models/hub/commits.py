@@ -18,7 +18,7 @@ from eventa_search.recipes.stages import ClipStage, VectorStage
 
 def commit_on_disk(stage: VectorStage) -> str | None:
     """The commit that loading the stage reads. A folder or a user's encoder has none."""
-    weights = _weights(stage)
+    weights = stage_weights(stage)
     folder = folder_on_disk(weights.repository, stage.revision) if weights else None
     return folder.name if folder else None
 
@@ -41,13 +41,14 @@ def _is_on_disk(commit: str) -> bool:
 
 def _can_download(stage: VectorStage, commit: str) -> bool:
     with suppress(ModelLoadError), quietly(stage.model):
-        if weights := _weights(stage):
+        if weights := stage_weights(stage):
             model_folder(weights.repository, commit, weights.files)
             return True
     return False
 
 
-def _weights(stage: VectorStage) -> HubWeights | None:
+def stage_weights(stage: VectorStage) -> HubWeights | None:
+    """Where a stage's weights are on the hub, if they are."""
     name = stage.model.removeprefix(TRANSFORMERS_PREFIX)
     if stage.encoder or is_folder(name):
         return None

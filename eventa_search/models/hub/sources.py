@@ -131,10 +131,10 @@ def not_fetched(name: str) -> ModelLoadError:
 def _downloaded(repository: str, revision: str | None, weights: str) -> Path:
     from huggingface_hub.utils import disable_progress_bars
 
-    from eventa_search.progress import progress
+    from eventa_search.progress import waiting
 
     disable_progress_bars()
-    with progress(label=f"Downloading {repository}", unit="models", total=1) as bar:
+    with waiting(f"Downloading {repository}", unit="models", total=1) as bar:
         folder = download(repository, revision, weights)
         bar.update()
     return folder

@@ -18,7 +18,7 @@ from eventa_search.search.tracing.own_reranker import OwnReranker
 from eventa_search.search.tracing.query import Pose
 
 if TYPE_CHECKING:
-    from eventa_search.models.vision import VisionEncoder
+    from eventa_search.models.encoders.vision import VisionEncoder
 
 # With this many inliers, keypoints score a half.
 _CONVINCING_INLIERS = 20

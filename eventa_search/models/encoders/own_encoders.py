@@ -9,9 +9,10 @@ from PIL import Image
 
 from eventa_search.arrays import Floats, unit_length
 from eventa_search.errors import ModelError, RecipeError
+from eventa_search.models.encoders.photo_input import probe_photo
+from eventa_search.models.encoders.text import TextEncoder
 from eventa_search.models.plugins import load_plugin
-from eventa_search.models.runtime import Runtime
-from eventa_search.models.text import TextEncoder
+from eventa_search.models.runtime.device import Runtime
 from eventa_search.recipes.stages import ClipStage, TextStage, VectorStage, VisionStage
 
 _METHODS = {
@@ -90,6 +91,9 @@ class OwnPhotoEncoder:
 
     def encode(self, prepared: Sequence[Image.Image]) -> Floats:
         return self._plugin.call("encode_photos", prepared)
+
+    def probe(self) -> Floats:
+        return self.encode([self.prepare(probe_photo())])[0]
 
     def encode_texts(self, texts: Sequence[str]) -> Floats:
         return unit_length(self._plugin.encode(texts, self._prompt))

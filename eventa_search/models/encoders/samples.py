@@ -1,4 +1,16 @@
-"""Invented news text: some to find a model's large channels, and other text to check the result."""
+"""Inputs that find a model's large channels, and others that check its conversion.
+
+The texts are invented, and the photos ship inside scikit-image.
+"""
+
+from importlib.resources import files
+
+from PIL import Image
+
+from eventa_search.imaging.decode import open_photo
+
+FITTING_PHOTOS = ("astronaut.png", "coffee.png", "page.png", "rocket.jpg")
+CHECKING_PHOTOS = ("camera.png", "chelsea.png", "coins.png", "motorcycle_left.png")
 
 FITTING = (
     "Rescue teams searched the flooded valley through the night after the dam gave way on 14 March "
@@ -27,3 +39,7 @@ CHECKING = (
     "Les pompiers ont maîtrisé l'incendie près de Marseille. Поезд прибыл с опозданием.",
     "ceasefire talks",
 )
+
+
+def photos(names: tuple[str, ...]) -> list[Image.Image]:
+    return [open_photo(files("skimage").joinpath("data", name).read_bytes()) for name in names]

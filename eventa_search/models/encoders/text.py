@@ -1,12 +1,17 @@
 """sentence-transformers models: a vector for a passage or a query."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from eventa_search.arrays import Floats, unit_length
-from eventa_search.models.runtime import Runtime
+from eventa_search.models.encoders.converted import TOKENIZER, open_int8
+from eventa_search.models.runtime.cache import GRAPH
+from eventa_search.models.runtime.device import Runtime
+from eventa_search.models.runtime.session import Session
 from eventa_search.recipes.stages import TextStage
 from eventa_search.text.sentences import split_sentences
 
@@ -39,17 +44,18 @@ class TextEncoder:
         return self.encode_passages(["A crowd gathered outside the city hall on Monday."])[0]
 
 
+class Int8TextModel:
+    def __init__(self, folder: Path) -> None:
+        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        self._session = Session(folder / GRAPH)
+
+    def encode(self, texts: Sequence[str], prompt: str) -> Floats:
+        return self._session.run([np.array(self._tokenizer.encode(prompt + t).ids) for t in texts])
+
+
 def _fastest_model(stage: TextStage, runtime: Runtime) -> TextModel:
-    from eventa_search.models.int8.cache import Int8Cache
-    from eventa_search.models.int8.text import Int8TextModel
-
-    identity = stage.model, stage.revision, stage.max_tokens
-    cache = Int8Cache("text", *identity) if runtime.prefers_int8 else None
-    if cache and (quantised := cache.open(Int8TextModel)):
+    if quantised := open_int8(stage, "passages", runtime, Int8TextModel):
         return quantised
-    from eventa_search.models.sentence_model import SentenceModel
+    from eventa_search.models.encoders.sentence_model import SentenceModel
 
-    model = SentenceModel(*identity, runtime)
-    if cache and cache.convert(model.network.transformers_model):
-        return cache.open(Int8TextModel) or model
-    return model
+    return SentenceModel(stage.model, stage.revision, stage.max_tokens, runtime)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
 from eventa_search.arrays import Floats
-from eventa_search.models.int8.session import Inputs, open_session
+from eventa_search.models.runtime.session import INPUT, Input, open_session
 
 # Without VNNI, x86 adds two products of a byte and a weight in 16 bits: 2 * 255 * 64 just fits.
 LARGEST_WEIGHT = 64
@@ -21,7 +21,7 @@ _TINY = 1e-12
 _DOMAIN = "com.microsoft"
 
 
-def quantise(model: onnx.ModelProto, examples: Sequence[Inputs]) -> None:
+def quantise(model: onnx.ModelProto, examples: Sequence[Input]) -> None:
     """Change the model in place. The examples show which channels carry large values."""
     graph = model.graph
     constants = {tensor.name: tensor for tensor in graph.initializer}
@@ -68,7 +68,7 @@ def _is_linear(node: onnx.NodeProto, constants: dict[str, onnx.TensorProto]) -> 
 
 
 def _channel_peaks(
-    model: onnx.ModelProto, names: list[str], examples: Sequence[Inputs]
+    model: onnx.ModelProto, names: list[str], examples: Sequence[Input]
 ) -> dict[str, Floats]:
     outputs = len(model.graph.output)
     model.graph.output.extend(map(helper.make_empty_tensor_value_info, names))
@@ -76,8 +76,7 @@ def _channel_peaks(
     del model.graph.output[outputs:]
     peaks: dict[str, Floats] = {}
     for example in examples:
-        inputs = {entry.name: example[entry.name] for entry in session.get_inputs()}
-        for name, values in zip(names, session.run(names, inputs), strict=True):
+        for name, values in zip(names, session.run(names, {INPUT: example[None]}), strict=True):
             peak = np.abs(values).reshape(-1, values.shape[-1]).max(axis=0)
             peaks[name] = np.maximum(peaks.get(name, peak), peak)
     return peaks

@@ -4,27 +4,35 @@ Activations are scaled by their range at each call. With one input a call, a vec
 on what else was in the batch, and nothing is spent on padding.
 """
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eventa_search.arrays import Floats
-from eventa_search.models.runtime import cpu_threads
+from eventa_search.models.runtime.device import cpu_threads
 
-Inputs = Mapping[str, NDArray[Any]]
+# ONNX Runtime reports its use to Microsoft unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+INPUT = "input"
+Input = NDArray[Any]
+
+
+class Network(Protocol):
+    def run(self, inputs: Sequence[Input]) -> Floats:
+        """The output for each input, stacked. Threads may call this at once."""
 
 
 class Session:
-    def __init__(self, graph: Path | bytes) -> None:
+    def __init__(self, graph: Path) -> None:
         self._session = open_session(graph)
-        self._names = [entry.name for entry in self._session.get_inputs()]
 
-    def run(self, inputs: Sequence[Inputs]) -> Floats:
-        """The first output for each input, stacked."""
+    def run(self, inputs: Sequence[Input]) -> Floats:
         threads = min(cpu_threads(), len(inputs))
         if threads > 1:
             # A pool that outlived the call would have no threads after a fork.
@@ -34,8 +42,8 @@ class Session:
             outputs = list(map(self._run_one, inputs))
         return np.concatenate(outputs) if outputs else np.empty((0, 0), np.float32)
 
-    def _run_one(self, inputs: Inputs) -> Floats:
-        return self._session.run(None, {name: inputs[name] for name in self._names})[0]
+    def _run_one(self, values: Input) -> Floats:
+        return self._session.run(None, {INPUT: values[None]})[0]
 
 
 def open_session(graph: Path | bytes) -> Any:

@@ -9,7 +9,8 @@ from transformers import AutoModel, AutoTokenizer
 
 from eventa_search.arrays import Floats
 from eventa_search.models.hub.loading import loading
-from eventa_search.models.runtime import Batcher, Runtime
+from eventa_search.models.runtime.batching import Batcher
+from eventa_search.models.runtime.device import Runtime
 from eventa_search.recipes.stages import AttentionStage
 from eventa_search.text.chunks import word_spans
 

@@ -4,25 +4,20 @@ Importing this module does not import torch, which a model in int8 never needs.
 """
 
 import ctypes
-import logging
 import os
+import platform
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
-from eventa_search.errors import InputError, ModelError
+from eventa_search.errors import InputError
 from eventa_search.models.hub.loading import first_sentence
 
 if TYPE_CHECKING:
     import torch
-
-BatchT = TypeVar("BatchT", bound=Sequence[Any])
-ResultT = TypeVar("ResultT")
-
-logger = logging.getLogger(__name__)
 
 PRECISION_VARIABLE = "EVENTA_PRECISION"
 _TORCH_TYPES = {"fp32": "float32", "bf16": "bfloat16", "fp16": "float16"}
@@ -77,44 +72,8 @@ class Runtime:
             yield
 
 
-class Batcher:
-    """Runs one model over batches, which halve for good whenever the device's memory runs out."""
-
-    def __init__(self, name: str, runtime: Runtime) -> None:
-        self.size = runtime.batch_size
-        self._name = name
-        self._runtime = runtime
-
-    def map(self, run: Callable[[BatchT], ResultT], items: BatchT) -> list[ResultT]:
-        """One result a batch, in order. `run` is called under `Runtime.inference`."""
-        import torch
-
-        results: list[ResultT] = []
-        done = 0
-        while done < len(items):
-            batch: Any = items[done : done + self.size]
-            try:
-                with self._runtime.inference():
-                    results.append(run(batch))
-                done += len(batch)
-                continue
-            except (MemoryError, RuntimeError) as error:
-                if not _is_out_of_memory(error):
-                    raise
-            # Only out here is the traceback gone, and with it the failed batch's tensors.
-            torch.cuda.empty_cache()
-            if len(batch) == 1:
-                raise ModelError(
-                    f"model {self._name} ran out of memory on {self._runtime.device} with a single "
-                    "input. Free some memory, or choose another device or a smaller model."
-                )
-            self.size = len(batch) // 2
-            logger.info("Model %s ran out of memory. Batches are now of %d.", self._name, self.size)
-        return results
-
-
 def choose_runtime(device: str | None = None) -> Runtime:
-    """Use CUDA if there is any, and the fastest sound precision, unless told otherwise."""
+    """Use a GPU if there is any, and the fastest sound precision, unless told otherwise."""
     asked = os.environ.get(PRECISION_VARIABLE) or None
     if asked not in (None, *_PRECISIONS):
         raise InputError(f"{PRECISION_VARIABLE} is {asked!r}. Use one of {', '.join(_PRECISIONS)}.")
@@ -123,11 +82,11 @@ def choose_runtime(device: str | None = None) -> Runtime:
     import torch
 
     try:
-        chosen = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+        chosen = torch.device(device or _best_device())
         torch.empty(1, device=chosen)
     except (RuntimeError, AssertionError) as error:
         raise InputError(
-            f"device {device!r} cannot be used: {first_sentence(error)} Try cpu or cuda."
+            f"device {device!r} cannot be used: {first_sentence(error)} Try cpu, cuda or mps."
         ) from error
     return Runtime(str(chosen), asked)
 
@@ -143,10 +102,20 @@ def cpu_threads() -> int:
 
 
 def _has_gpu_driver() -> bool:
-    """False only where torch, which takes seconds to import, would find no CUDA or ROCm."""
+    """False only where torch, which takes seconds to import, would find no GPU."""
+    if sys.platform == "darwin":
+        return platform.machine() == "arm64"
     with suppress(OSError):
         return bool(ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"))
     return Path("/dev/kfd").exists()
+
+
+def _best_device() -> str:
+    import torch
+
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
 def _fastest_float(device: "torch.device") -> str:
@@ -155,12 +124,6 @@ def _fastest_float(device: "torch.device") -> str:
     if device.type == "cuda":
         return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
     return "bf16" if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() else "fp32"
-
-
-def _is_out_of_memory(error: Exception) -> bool:
-    # Only CUDA's allocator has an exception of its own. The CPU's raises a plain RuntimeError.
-    signs = ("out of memory", "can't allocate memory", "not enough memory", "_ALLOC_FAILED")
-    return isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)
 
 
 def _use_one_thread() -> None:

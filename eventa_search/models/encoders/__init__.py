@@ -1,0 +1,1 @@
+"""The models of stages, which turn passages, queries and photos into vectors."""

@@ -1,6 +1,0 @@
-"""Models converted to int8 and run by ONNX Runtime, which is the fastest way on a CPU."""
-
-import os
-
-# ONNX Runtime reports its use to Microsoft unless this is set before it is imported.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
