@@ -27,7 +27,7 @@ def progress(
 
 
 def waiting(label: str, *, unit: str, total: int) -> "tqdm[Any]":
-    """A bar for a few steps that are sure to be slow. It shows at once, and in a log as one line."""
+    """A bar for a few slow steps. It shows at once, and in a log as one line."""
     in_log = not sys.stderr.isatty()
     if in_log:
         print(f"{label}.", file=sys.stderr)

@@ -68,9 +68,9 @@ def _check_one(
     index: Path, photo: Path, k: int, proof: Path | None, as_json: bool, opening: dict[str, Any]
 ) -> None:
     from eventa_search.evaluation.source_finding import find_sources, proof_format
-    from eventa_search.imaging.decode import open_photo
+    from eventa_search.imaging.decode import open_query
 
-    image = open_photo(photo)
+    image = open_query(photo)
     if proof:
         proof_format(proof)
         check_writable(proof)

@@ -15,7 +15,7 @@ from typing import Any
 from eventa_search.archive.files import PathLike
 from eventa_search.index.folder import IndexFolder, storage_errors
 from eventa_search.index.snapshot import Snapshot
-from eventa_search.models.runtime import PRECISION_VARIABLE, choose_runtime
+from eventa_search.models.runtime.device import PRECISION_VARIABLE, choose_runtime
 from eventa_search.recipes.loading import RecipeName, load_recipe, overridden, stored_recipe
 from eventa_search.recipes.recipe import Recipe
 

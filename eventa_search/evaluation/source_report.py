@@ -15,7 +15,7 @@ from eventa_search.archive.photos.batches import BatchRow, PhotoBatch
 from eventa_search.errors import InputError
 from eventa_search.evaluation.source_finding import SourceFinding, find_sources
 from eventa_search.hits import SourceHits
-from eventa_search.imaging.decode import open_photo
+from eventa_search.imaging.decode import open_query
 from eventa_search.progress import progress
 from eventa_search.search.tracing.earliest import is_older_than
 
@@ -100,7 +100,7 @@ def _opened(batch: PhotoBatch, rows: Sequence[BatchRow]) -> list[Image.Image | I
     photos: list[Image.Image | InputError] = []
     for row in rows:
         try:
-            photos.append(open_photo(batch.file(row)))
+            photos.append(open_query(batch.file(row)))
         except InputError as error:
             photos.append(error)
     return photos

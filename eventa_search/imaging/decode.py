@@ -16,6 +16,7 @@ from eventa_search.imaging.raw import raw_preview
 PhotoLike = str | os.PathLike[str] | bytes | Image.Image
 
 MAX_PIXELS = 120_000_000
+_QUERY_SIDE = 1100
 # Raster formats only: Pillow would hand a PostScript file to Ghostscript.
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "BMP", "AVIF", "HEIF", "JPEG2000", "PPM")
 _UPRIGHT = {
@@ -38,6 +39,13 @@ def open_photo(photo: PhotoLike, *, size: int | None = None) -> Image.Image:
         if size and image is not photo:
             image.draft(None, (size, size))
         return _as_shown(image)
+
+
+def open_query(photo: PhotoLike) -> Image.Image:
+    """Decode a photo to trace or caption, no larger than that work can use."""
+    image = open_photo(photo, size=_QUERY_SIDE)
+    factor = min(image.size) // _QUERY_SIDE
+    return image.reduce(factor) if factor > 1 else image
 
 
 @contextmanager

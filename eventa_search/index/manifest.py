@@ -5,10 +5,21 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from eventa_search.recipes.base import Settings, merged
-from eventa_search.recipes.stages import LuceneStage, Stage, TextStage, VectorStage, VisionStage
+from eventa_search.recipes.stages import (
+    ClipStage,
+    LuceneStage,
+    Stage,
+    TextStage,
+    VectorStage,
+    VisionStage,
+)
 
 # A manifest can name nothing outside its store.
 StorePath = Annotated[str, Field(pattern=r"^[\w-][\w.-]*(/[\w-][\w.-]*)*$")]
+
+# The same weights, as the default recipe named them in format 1 and as it names them now.
+FORMAT_1_SIGLIP = ClipStage(model="transformers:google/siglip-base-patch16-224")
+SIGLIP = ClipStage(model="hf-hub:timm/ViT-B-16-SigLIP")
 
 
 class FileRecord(Settings):
@@ -112,10 +123,21 @@ class Manifest(Settings):
     def find(self, settings: Stage) -> StageRecord | None:
         """The stage with these settings, which may also spell out the commit that it has."""
         revision = getattr(settings, "revision", None)
-        same = (stage for stage in self.stages if stage.settings == settings)
+        same = (s for each in self._serving(settings) for s in self.stages if s.settings == each)
         at_revision = (stage for stage in self.stages if revision and stage.commit == revision)
         alike = (stage for stage in at_revision if stage.is_but_for_revision(settings))
         return next(same, None) or next(alike, None)
+
+    def find_left_out(self, settings: Stage) -> LeftOut | None:
+        return next((s for s in self.left_out if s.settings in self._serving(settings)), None)
+
+    def _serving(self, settings: Stage) -> list[Stage]:
+        """These settings, and then those of any stage whose vectors do as well."""
+        if not isinstance(settings, ClipStage):
+            return [settings]
+        unmerged = settings.model_copy(update={"merge_patches": False})
+        awaits_renaming = self.format == 1 and unmerged == SIGLIP
+        return [settings, unmerged, *[FORMAT_1_SIGLIP] * awaits_renaming]
 
     def lacking_commit(self, settings: Stage) -> StageRecord | None:
         """A stage that `find` might give for these settings, were its commit recorded."""

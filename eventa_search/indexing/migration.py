@@ -12,6 +12,7 @@ import numpy as np
 
 from eventa_search.index.draft import Draft
 from eventa_search.index.folder import FORMAT_VERSION
+from eventa_search.index.manifest import FORMAT_1_SIGLIP, SIGLIP
 from eventa_search.indexing.cards import update_cards
 from eventa_search.indexing.takedowns import id_mark, marks_of
 from eventa_search.recipes.loading import stored_recipe
@@ -21,6 +22,9 @@ from eventa_search.recipes.stages import LuceneStage, Stage, VisionStage
 def migrate(draft: Draft) -> None:
     _record_takedowns(draft)
     _keep_projections(draft)
+    # A stage that is still to be built may as well be built the fast way.
+    is_built = draft.manifest.find(FORMAT_1_SIGLIP) is not None
+    rename_stage(draft, FORMAT_1_SIGLIP, SIGLIP.model_copy(update={"merge_patches": not is_built}))
     update_cards(draft, stored_recipe(draft.manifest.recipe).passage_words)
     draft.update(format=FORMAT_VERSION)
 

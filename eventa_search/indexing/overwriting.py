@@ -66,7 +66,12 @@ class Overwriting:
     def with_its_vectors(self, stage: StageRecord) -> StageRecord:
         """A stage that was renamed has its vectors in a file of the old name."""
         old = self._old.manifest.find(stage.settings)
-        return stage.model_copy(update={"vectors": old.vectors}) if old else stage
+        if old is None:
+            return stage
+        # Vectors of every patch stay, and those of new photos must be made in the same way.
+        made_by = old.settings.model_dump(include={"merge_patches"})
+        settings = stage.settings.model_copy(update=made_by)
+        return stage.model_copy(update={"vectors": old.vectors, "settings": settings})
 
     def check_photos(self, root: Path) -> None:
         """Every photo that is not found again leaves the index, as a loose one does in a scan."""

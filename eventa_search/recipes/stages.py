@@ -97,8 +97,8 @@ class ClipStage(EncoderStage):
     `model` may also be `hf-hub:NAME`, `local-dir:PATH`, or `transformers:NAME` for CLIP and SigLIP
     models in that library's format. These bring their own weights.
 
-    `merge_patches` lets a SigLIP that open_clip loads encode photos at half the cost. It is a
-    leave, so other models ignore it, and a stage that was built without it serves as well.
+    `merge_patches` lets a SigLIP that open_clip loads encode photos faster. It is a leave,
+    so other models ignore it, and a stage that was built without it serves as well.
     """
 
     unit = "photo"

@@ -92,7 +92,7 @@ class SearchContext:
             raise RecipeError(f"the recipe uses a stage called {name}, and does not define it.")
         if record := manifest.find(settings) or self._at_unrecorded_commit(settings):
             return record
-        left_out = next((stage for stage in manifest.left_out if stage.settings == settings), None)
+        left_out = manifest.find_left_out(settings)
         if left_out is None:
             raise RecipeError(self.missing(name))
         if left_out.failed and not left_out.accepted:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -68,20 +69,29 @@ class PhotoPipeline:
 
     def rerank(self, texts: Sequence[str], allowed: Mask) -> Iterator[Reranked]:
         """Score each query's candidates. `allowed` has an entry for each link."""
-        shortlists = self._articles.shortlists(
-            texts, self._settings.articles, self._articles_with(allowed)
-        )
         warnings: list[str] = []
-        clip = ClipQueries(self._context, texts, warnings)
-        photos = np.zeros(len(self._context.tables.usable_photos), dtype=bool)
-        photos[self._links.photo[allowed]] = True
-        for shortlist, near in zip(shortlists, clip.nearest(photos), strict=True):
+        # Reading the query for CLIP takes longest, and needs nothing from the articles.
+        with ThreadPoolExecutor(1) as pool:
+            by_pixels = pool.submit(self._nearest, texts, allowed, warnings)
+            shortlists = self._articles.shortlists(
+                texts, self._settings.articles, self._articles_with(allowed)
+            )
+            clip, nearest = by_pixels.result()
+        for shortlist, near in zip(shortlists, nearest, strict=True):
             shortlist.query.warnings += warnings
             near_links = self._links.of_photos(near)
             candidates = self._candidates(shortlist, near_links[allowed[near_links]], allowed, clip)
             columns = self._columns(candidates) if len(candidates.links) else {}
             scores = joined(candidates, columns, self._weights)
             yield Reranked(shortlist, candidates, columns, scores)
+
+    def _nearest(
+        self, texts: Sequence[str], allowed: Mask, warnings: list[str]
+    ) -> tuple[ClipQueries, list[Ints]]:
+        clip = ClipQueries(self._context, texts, warnings)
+        photos = np.zeros(len(self._context.tables.usable_photos), dtype=bool)
+        photos[self._links.photo[allowed]] = True
+        return clip, clip.nearest(photos)
 
     def _columns(self, candidates: PhotoCandidates) -> dict[str, Column]:
         columns = photo_columns(candidates, self._signals)

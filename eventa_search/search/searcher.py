@@ -195,12 +195,12 @@ class Searcher:
         )
 
     def batch_search_by_image(self, photos: Iterable[PhotoLike], k: int = 10) -> list[SourceHits]:
-        from eventa_search.imaging.decode import open_photo
+        from eventa_search.imaging.decode import open_query
         from eventa_search.search.source import SourcePipeline
 
         k = checked_k(k)
         return self._in_chunks(
-            lambda context, chunk: SourcePipeline(context).search([*map(open_photo, chunk)], k),
+            lambda context, chunk: SourcePipeline(context).search([*map(open_query, chunk)], k),
             checked_list(photos),
             _PHOTOS_A_CHUNK,
         )
@@ -215,12 +215,12 @@ class Searcher:
         sources: Iterable[SourceHit] | None = None,
     ) -> list[Caption]:
         """`sources` holds a hit of `search_by_image` for each photo, which is then not traced."""
-        from eventa_search.imaging.decode import open_photo
+        from eventa_search.imaging.decode import open_query
         from eventa_search.search.captions import CaptionJob, CaptionPipeline
         from eventa_search.search.source import SourcePipeline
 
         def write(context: SearchContext, chunk: list[PhotoLike]) -> list[Caption]:
-            images = [open_photo(photo) for photo in chunk]
+            images = [open_query(photo) for photo in chunk]
             jobs = []
             for image, hits in zip(images, SourcePipeline(context).search(images, 1), strict=True):
                 source = hits[0] if hits else None
@@ -231,7 +231,7 @@ class Searcher:
             )
 
         def write_from(context: SearchContext, chunk: list[tuple[Any, SourceHit]]) -> list[Caption]:
-            jobs = [CaptionJob(hit.article_id, open_photo(photo), hit) for photo, hit in chunk]
+            jobs = [CaptionJob(hit.article_id, open_query(photo), hit) for photo, hit in chunk]
             return CaptionPipeline(context).write(
                 jobs, captioner=captioner, style=style, words=words
             )
@@ -253,12 +253,12 @@ class Searcher:
         words: int | None = None,
         trust: bool = False,
     ) -> list[Caption]:
-        from eventa_search.imaging.decode import open_photo
+        from eventa_search.imaging.decode import open_query
         from eventa_search.search.captions import CaptionJob, CaptionPipeline
 
         def write(context: SearchContext, chunk: list[tuple[str, Any]]) -> list[Caption]:
             jobs = [
-                CaptionJob(id, None if p is None else open_photo(p), trusted=trust)
+                CaptionJob(id, None if p is None else open_query(p), trusted=trust)
                 for id, p in chunk
             ]
             return CaptionPipeline(context).write(

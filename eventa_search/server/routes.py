@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, File, Query, Request, Response
 
 from eventa_search.errors import InputError, NotIndexedError, PhotoError
-from eventa_search.imaging.decode import open_photo
+from eventa_search.imaging.decode import open_query
 from eventa_search.search.searcher import Searcher
 from eventa_search.server import questions, replies
 from eventa_search.server.disclosure import told
@@ -78,7 +78,7 @@ async def source(service: Served, asked: Annotated[questions.SourceQuestion, Fil
     """The articles that carry a photo, earliest first, and then its look-alikes."""
 
     def trace() -> replies.SourceReply:
-        image = open_photo(asked.photo.file.read())
+        image = open_query(asked.photo.file.read())
         hits = service.searcher.search_by_image(image, asked.k)
         return replies.SourceReply(
             found=hits.found,

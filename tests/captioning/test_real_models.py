@@ -12,7 +12,7 @@ from PIL import Image
 from eventa_search import EventaError, Searcher
 from eventa_search.models.chat.local import LocalChatModel
 from eventa_search.models.chat.protocol import Question
-from eventa_search.models.runtime import choose_runtime
+from eventa_search.models.runtime.device import choose_runtime
 
 TEXT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 VISION_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"

@@ -8,7 +8,7 @@ import pytest
 from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from eventa_search.errors import PhotoError
-from eventa_search.imaging.decode import open_photo
+from eventa_search.imaging.decode import open_photo, open_query
 from tests.support.tracing import photo
 
 
@@ -100,3 +100,10 @@ def test_a_huge_photo_is_refused_from_its_header(cat, side):
     header = b"IHDR" + struct.pack(">II", side, side) + data[24:29]
     with pytest.raises(PhotoError, match="more than 120,000,000 pixels"):
         open_photo(data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:])
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "bmp"])
+def test_a_large_query_is_kept_no_larger_than_tracing_needs(suffix, tmp_path):
+    Image.new("L", (6000, 4500), 90).save(tmp_path / f"phone.{suffix}")
+    assert open_query(tmp_path / f"phone.{suffix}").size == (1500, 1125)
+    assert open_query(Image.new("RGB", (2000, 1500))).size == (2000, 1500)

@@ -12,6 +12,7 @@ from eventa_search.index.snapshot import Snapshot
 from eventa_search.indexing.maintenance import amending, check, compact
 from eventa_search.indexing.migration import rename_stage
 from eventa_search.models.pool import ModelPool
+from eventa_search.recipes.loading import load_recipe
 from tests.support import frozen_desk, tagged
 from tests.support.archives import files, info, write
 
@@ -114,3 +115,14 @@ def test_what_the_release_deleted_stays_out(desk):
 
 def test_cards_are_not_counted_as_passages(desk):
     assert kept(desk)["entries"]["passages"] == info(desk)["passages"]
+
+
+def test_todays_default_clip_stage_is_found_before_and_after_the_migration(desk):
+    def found():
+        with closing(Snapshot.newest(IndexFolder(desk))) as snapshot:
+            return snapshot.manifest.find(load_recipe("default").stages["clip"])
+
+    before = found()
+    publish(desk)
+    assert (found().vectors, found().parts) == (before.vectors, before.parts)
+    assert found().settings.model.startswith("hf-hub:") and not found().settings.merge_patches

@@ -82,7 +82,7 @@ def offline(tmp_path_factory, tiny_models, minilm):
     """Fetch a recipe's models, copy the folder, and run `COMMANDS` from it with no network.
 
     The text model is the real MiniLM and no precision is asked for, so this is also the one
-    conversion to int8 that the tests wait for.
+    run of the int8 converter that the tests wait for.
     """
     work = tmp_path_factory.mktemp("offline")
     (work / "desk.toml").write_text(RECIPE)

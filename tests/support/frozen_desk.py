@@ -32,6 +32,10 @@ ARTICLES = [
 ]
 DELETED = Article("retracted", "Retracted", "The falcon story was false.", images=["retracted"])
 LOOSE, WITHDRAWN = ["loose/harbour", "loose/museum"], "loose/withdrawn"
+RECIPE = (
+    'extends = "default"\npassage_words = 10\n[stages.passages]\nmodel = "./model"\n'
+    '[stages.photos]\nmodel = "./vision"\nsize = 28\n'
+)
 
 
 def save_models():
@@ -80,10 +84,7 @@ def _make():
 
     save_models()
     _draw(Path("photos"))
-    Path("desk.toml").write_text(
-        'extends = "default"\npassage_words = 10\n[stages.passages]\nmodel = "./model"\n'
-        '[stages.photos]\nmodel = "./vision"\nsize = 28\n'
-    )
+    Path("desk.toml").write_text(RECIPE)
     with IndexWriter("index", recipe="desk.toml", strict=True) as writer:
         writer.add([*ARTICLES, DELETED], images="photos")
     with IndexWriter("index") as writer:

@@ -1,4 +1,4 @@
-"""SigLIP's photo tower at about half the cost: patches that add little join their likes.
+"""SigLIP's photo tower at three fifths of the cost: patches that add little join their likes.
 
 This follows Token Merging (Bolya et al., 2023), but spares the first layers, and keeps the patches
 that get the most attention and are least like any that gets more. Both lose less.
@@ -10,7 +10,7 @@ import torch
 from torch.nn import functional
 
 # How far through the layers, and the share of the photo's patches that are left from there on.
-_SCHEDULE = {1 / 3: 0.63, 1 / 2: 0.39, 2 / 3: 0.225, 5 / 6: 0.145}
+_SCHEDULE = {1 / 3: 0.755, 1 / 2: 0.51, 2 / 3: 0.325}
 
 
 def can_merge(visual: Any) -> bool:

@@ -1,4 +1,4 @@
-"""The pieces from which a library's model is made into one module, with one input and one output."""
+"""Pieces that make a library's model into a module with one input and one output."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

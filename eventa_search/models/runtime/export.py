@@ -51,6 +51,6 @@ def check(vectors: Floats, expected: Floats, least: float) -> None:
     if vectors.shape != expected.shape:
         raise UnfitError("its graph gives vectors of another size.")
     shared = expected.mean(axis=0)
-    cosine = np.sum(unit_length(vectors - shared) * unit_length(expected - shared), axis=1).mean()
+    cosine = np.sum(unit_length(vectors - shared) * unit_length(expected - shared), axis=-1).mean()
     if not cosine >= least:
         raise UnfitError(f"its vectors have a cosine of {cosine:.4f} to fp32, under {least}.")

@@ -1,4 +1,4 @@
-"""Rewrite a graph's linear layers in int8.
+"""Rewrite a graph's linear layers in int8, and its table of words in fp16.
 
 ONNX Runtime's own quantiser does not smooth activations, and loses about twice as much.
 """
@@ -11,12 +11,14 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
+from onnx.reference import ReferenceEvaluator
 
 from eventa_search.arrays import Floats
 from eventa_search.models.runtime.session import INPUT, Input, open_session
 
 # Without VNNI, x86 adds two products of a byte and a weight in 16 bits: 2 * 255 * 64 just fits.
 LARGEST_WEIGHT = 64
+_FEWEST_WORDS = 10_000
 _TINY = 1e-12
 _DOMAIN = "com.microsoft"
 
@@ -25,6 +27,7 @@ def quantise(model: onnx.ModelProto, examples: Sequence[Input]) -> None:
     """Change the model in place. The examples show which channels carry large values."""
     graph = model.graph
     constants = {tensor.name: tensor for tensor in graph.initializer}
+    _fold_rearranged_weights(graph, constants)
     layers = [node for node in graph.node if _is_linear(node, constants)]
     peaks = _channel_peaks(model, sorted({node.input[0] for node in layers}), examples)
     biases = _bias_nodes(graph, layers, constants)
@@ -36,6 +39,12 @@ def quantise(model: onnx.ModelProto, examples: Sequence[Input]) -> None:
     nodes = []
     absorbed = {node.output[0] for node in biases.values()}
     for node in graph.node:
+        if node.op_type == "Gather" and (table := _word_table(node, constants)) is not None:
+            rows = f"{node.output[0]}/half"
+            halved = constant(f"{rows}/table", table.astype(np.float16))
+            nodes.append(helper.make_node("Gather", [halved, node.input[1]], [rows]))
+            nodes.append(helper.make_node("Cast", [rows], node.output, to=onnx.TensorProto.FLOAT))
+            continue
         if not _is_linear(node, constants):
             nodes += [] if node.output[0] in absorbed else [node]
             continue
@@ -60,6 +69,27 @@ def quantise(model: onnx.ModelProto, examples: Sequence[Input]) -> None:
     kept = [tensor for name, tensor in constants.items() if name in used]
     graph.CopyFrom(helper.make_graph(nodes, graph.name, graph.input, graph.output, kept))
     model.opset_import.append(helper.make_opsetid(_DOMAIN, 1))
+
+
+def _fold_rearranged_weights(
+    graph: onnx.GraphProto, constants: dict[str, onnx.TensorProto]
+) -> None:
+    """The exporter leaves a matrix that is split in three as it is, which would keep it in fp32."""
+    for node in list(graph.node):
+        if node.op_type in ("Split", "Transpose") and constants.keys() >= set(node.input):
+            inputs = {name: numpy_helper.to_array(constants[name]) for name in node.input}
+            outputs = ReferenceEvaluator(node).run(None, inputs)
+            for name, values in zip(node.output, outputs, strict=True):
+                graph.initializer.append(numpy_helper.from_array(values, name))
+                constants[name] = graph.initializer[-1]
+            graph.node.remove(node)
+
+
+def _word_table(node: onnx.NodeProto, constants: dict[str, onnx.TensorProto]) -> Floats | None:
+    table = constants.get(node.input[0])
+    if table is None or len(table.dims) != 2 or table.dims[0] < _FEWEST_WORDS:
+        return None
+    return numpy_helper.to_array(table) if table.data_type == onnx.TensorProto.FLOAT else None
 
 
 def _is_linear(node: onnx.NodeProto, constants: dict[str, onnx.TensorProto]) -> bool:

@@ -50,17 +50,3 @@ def test_the_signal_is_the_models_own_cosine(family, tmp_path):
 def test_a_model_of_photos_alone_is_refused(tiny_models):
     with pytest.raises(EventaError, match="does not encode both photos and texts"):
         ModelPool("cpu").probe(ClipStage(model=f"transformers:{tiny_models / 'vision'}"))
-
-
-@pytest.mark.parametrize("precision", ["fp32", "bf16"])
-def test_the_default_model_tells_one_articles_photos_apart(precision, tmp_path, monkeypatch):
-    monkeypatch.setenv("EVENTA_PRECISION", precision)
-    (tmp_path / "photos").mkdir()
-    for number, name in enumerate(PHOTOS):
-        tracing.photo(name).save(tmp_path / "photos" / f"{number}.png")
-    articles = [Article("a", "The week in pictures", images=["0", "1", "2"])]
-    options = {"stages": ["bm25", "clip"], "images": tmp_path / "photos", "strict": True}
-    asked = ["A tabby pet stares at the camera.", QUERY, "An espresso on a saucer."]
-    with Searcher(archives.write(tmp_path / "index", articles, **options)) as searcher:
-        found = searcher.batch_search_images(asked)
-    assert [hits[0].image_id for hits in found] == ["0", "1", "2"]

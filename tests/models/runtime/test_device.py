@@ -103,3 +103,13 @@ def test_texts_keep_their_order_when_their_batch_is_split():
     )
     np.testing.assert_allclose(encoder.encode_passages(TEXTS), whole, atol=1e-5)
     assert encoder._model._batcher.size == 1
+
+
+def test_apples_gpu_is_chosen_where_torch_offers_it(monkeypatch):
+    monkeypatch.setattr("sys.platform", "darwin")
+    monkeypatch.setattr("platform.machine", lambda: "arm64")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch, "empty", lambda *_, **__: None)
+    for offered, device in ((True, "mps"), (False, "cpu")):
+        monkeypatch.setattr(torch.backends.mps, "is_available", lambda offered=offered: offered)
+        assert choose_runtime().device_name == device
