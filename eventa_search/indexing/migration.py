@@ -38,7 +38,7 @@ def _record_takedowns(draft: Draft) -> None:
     ids, cards = np.array(tables.articles.ids, object), tables.articles.cards
     deleted = set(ids[~cards]) - set(ids[tables.articles.live])
     draft.withdrawn_articles.put(dict.fromkeys(map(id_mark, deleted), b""))
-    withdrawn, marks = set(draft.withdrawn_photos.entries().values()), {}
+    withdrawn, marks = set(draft.withdrawn_photos.entries().values()), dict[bytes, bytes]()
     for photo in tables.stored_photos(np.flatnonzero(~tables.usable_photos)) if withdrawn else ():
         if photo.digest and photo.digest in withdrawn:
             marks |= dict.fromkeys(marks_of(photo, by_id=False), photo.digest)

@@ -42,7 +42,7 @@ class Takedowns:
         self._articles |= articles
         self._replaceable |= articles
         self._orphans |= {photo.id: photo for photo in orphans}
-        marks = {}
+        marks: dict[bytes, bytes] = {}
         for photo in [*orphans, *photos]:
             # Cameras reuse names, so an id that no story holds any longer is set free.
             is_held = not photo.loose and photo.id not in self._orphans
@@ -74,7 +74,7 @@ class Takedowns:
             return list(photos)
         known = [photo for photo in (*self._draft.photos().values(), *self._replaced) if photo.path]
         places, contents = {photo.place for photo in known}, {photo.digest for photo in known}
-        admitted, restored, learnt = [], set(), {}
+        admitted, restored, learnt = [], set(), dict[bytes, bytes]()
         for photo in photos:
             orphan = None if photo.loose else self._orphans.pop(photo.id, None)
             if orphan and photo.problem and orphan.reference == photo.reference:
