@@ -112,7 +112,7 @@ def test_half_an_emoji_is_replaced_wherever_a_chunk_ends(read, name):
         ("a.jsonl", '{"title": "T"}', "line 1: the article has no id"),
         ("a.jsonl", '{"id": 1.2e15, "title": "T"}', "line 1: article id"),
         ("a.json", '[{"id": "a", "date": "03/04/2021"}]', "record 1: date .* ambiguous"),
-        ("a.json", '[{"id": "a", "Headline": "T"}]', "no article has a title"),
+        ("a.json", '[{"id": "a", "Titel": "T"}]', "no article has a title"),
         ("a.json", "[1]", "expected an object"),
         ("a.json", "id,title", "not valid JSON"),
         ("a.json", b'[{"id": "a", "title": "caf\xe9"}]', "not UTF-8"),

@@ -65,11 +65,39 @@ def test_a_field_inside_an_object(read):
     assert article == Article("5", "Tom & Jo", "B", metadata={"body": {"locked": False}})
 
 
-def test_a_forgotten_column_is_pointed_out(read, caplog):
-    read("id,title,Body Text,Published,Desk\na,T,B,2021-03-04,World")
-    assert "--field content='Body Text' --field date=Published?" in caplog.text
-    read("id,images,Keywords\na,p,heron")
-    assert "--field image_keywords=Keywords?" in caplog.text
+def test_a_column_that_may_be_a_field_is_pointed_out(read, caplog):
+    read("id,title,images,Created,Keywords\na,T,p,2021-03-04,heron")
+    assert "--field date=Created --field image_keywords=Keywords?" in caplog.text
+
+
+@pytest.mark.parametrize("fields", [{"id": "Ref"}, None])
+def test_a_column_that_can_be_only_one_field_is_read_and_that_is_said(read, caplog, fields):
+    text = "Ref,Headline,Story,Published,images,Credit,Link\na,T,B,2021-03-04,p,PA,https://x.org"
+    photos = [Photo("p", metadata={"credit": "PA"})]
+    assert read(text, fields) == [
+        Article("a", "T", "B", "2021-03-04", "https://x.org", photos, {"Credit": "PA"})
+    ]
+    (said,) = caplog.messages
+    assert "'Headline' as title, 'Story' as content, 'Published' as date, 'Link' as url" in said
+
+
+def test_a_tick_a_count_or_a_declined_column_stays_metadata(read):
+    metadata = {"Published": "TRUE", "Pictures": "3", "Link": "x", "Headline": "H"}
+    text = table([{"id": "a", "title": "T", **metadata}], ["id", "title", *metadata])
+    assert read(text, {"url": ""}) == [Article("a", "T", metadata=metadata)]
+
+
+def test_a_second_column_for_one_field_is_pointed_out(read, caplog):
+    read("id,content,text\na,One,Two")
+    assert "'text' is only kept as metadata" in caplog.text
+
+
+def test_the_last_photo_of_a_sheet_needs_no_caption(read):
+    sheet = read("File,Keywords\nx.jpg,heron\ny.jpg,", {"id": "File", "images": "File"})
+    assert [row.images for row in sheet] == [
+        (Photo("x.jpg", metadata={"keywords": ["heron"]}),),
+        ("y.jpg",),
+    ]
 
 
 def test_parquet_values_become_json_values(read):
@@ -174,8 +202,9 @@ GOOD = 'id,title,date,images\na,"Two\nlines",,\n'
         (GOOD.encode() + b"b,caf\xe9", {}, r"line 4: byte 0xe9 is not UTF-8 \(after 'b,caf'\)"),
         ("id,images,caption\na,p|q,A|B|C", {}, "line 2: image_caption has 3 values for 2 photos"),
         (GOOD, {"fields": {"content": "Body"}}, "no column 'Body'.* has 'id', 'title'"),
-        ("Ref,title\na,T", {}, "no id. .*--field id=Ref\\. The file has 'Ref', 'title'"),
-        ("id,Headline,Body\na,T,B", {}, "--field title=Headline --field content=Body"),
+        ("Number,title\na,T", {}, "no id. .*--field id=Number\\. The file has 'Number', 'title'"),
+        ("id,Story,Body\na,T,B", {}, "'Story' and 'Body' could each be the content.*--field"),
+        ("id,title,Published\na,T,soon", {}, "line 2: .* Reading 'Published' as date"),
         ("Nr,Titel\n1,T", {}, "no header row .*--field id=.* begins 'Nr,Titel'"),
         (b"\xd0\xcf\x11\xe0", {"name": "a.xls"}, "Save it as .xlsx"),
         ('[{"id": "a", "title": {"raw": "T"}}]', {"name": "a.json"}, "--field title=title.raw"),

@@ -114,6 +114,12 @@ def test_a_wordpress_caption_is_the_photos_and_not_the_storys(article, figure):
     assert [(photo.id, photo.caption) for photo in found.images] == [("a.jpg", "The pier")]
 
 
+@pytest.mark.parametrize("tag", ["button", "noscript"])
+def test_a_photo_in_a_control_is_still_a_photo(article, tag):
+    found = article(f'<p>A</p><{tag}>Enlarge<img src="a.jpg"></{tag}>')
+    assert (found.content, [photo.id for photo in found.images]) == ("A", ["a.jpg"])
+
+
 def test_a_credit_in_a_figure_is_the_photos(article):
     found = article(
         '<figure><img src="a.jpg"><figcaption>Pier <span class="credit">Jo/PA</span></figcaption>'

@@ -51,6 +51,15 @@ def test_a_very_long_cell(read):
     assert len(read("text\n" + "x" * 500_000).rows[0].cells["text"]) == 500_000
 
 
+def test_a_title_above_tsv_with_no_header(read):
+    assert list(read("Report\t\n\t\n1\tA\n", headless=KNOWN).by_id("query_id")) == ["1"]
+
+
+def test_quoted_tsv_that_is_cut_short_is_not_taken_for_plain(read):
+    with pytest.raises(InputError, match="line 4: a quoted cell is not closed"):
+        read('query_id\ttext\n1\t"Two\nlines"\n2\t"cut sho')
+
+
 def test_tsv_with_no_header_and_plain_quotes(read):
     table = read('1\t"Jaws" opens\n2\ta 6" nail\n', headless=KNOWN)
     assert [row.cells["text"] for row in table.rows] == ['"Jaws" opens', 'a 6" nail']

@@ -17,15 +17,15 @@ ARTICLES = [
         "2021-03-04",
         "https://example.org/flood?a=1&b=2",
         ["river", "2021/03/boat.jpg"],
-        {"credit": "AP"},
+        {"desk": "AP"},
     ),
     Article(
         "12e4", "Rocket reaches orbit", "The rocket left at noon.", "2021-11-25", None, ["pad"]
     ),
     Article("a3", "Violin sold", "A violin fetched a record sum by the river.", "2019-01-02"),
-    Article("a4", "Wheat harvest", "Farmers cut the wheat.", metadata={"credit": "Jo; Ltd"}),
+    Article("a4", "Wheat harvest", "Farmers cut the wheat.", metadata={"desk": "Jo; Ltd"}),
 ]
-COLUMNS = ["id", "title", "content", "date", "url", "images", "credit"]
+COLUMNS = ["id", "title", "content", "date", "url", "images", "desk"]
 CMS_NAMES = {"id": "Ref", "title": "Headline", "content": "Story", "images": "Pictures"}
 
 
@@ -117,7 +117,7 @@ WAYS = {
     "tabs.txt": (lambda: table(delimiter="\t", quoting=csv.QUOTE_ALL), {}),
     "windows.csv": (lambda: "\ufeff" + table().replace("\n", "\r\n"), {}),
     "semicolons.csv": (lambda: "sep=;\n" + table(records(images=";".join), delimiter=";"), {}),
-    "header.csv": (lambda: table(header=[f" {c.upper()} " for c in COLUMNS[:-1]] + ["credit"]), {}),
+    "header.csv": (lambda: table(header=[f" {c.upper()} " for c in COLUMNS[:-1]] + ["desk"]), {}),
     "blank-rows.csv": (lambda: table().replace("\na3", "\n\n,,,,,,\na3") + ",,,\n\n", {}),
     "title.csv": (lambda: "Archive export,,\nDate,2024-01-05\n\n" + table() + "\n4 stories\n", {}),
     "cms.csv": (

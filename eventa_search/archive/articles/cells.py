@@ -42,7 +42,7 @@ def text_from(value: Any) -> Any:
 
 def line_from(value: Any) -> Any:
     text = text_from(value)
-    return plain_line(text) if isinstance(text, str) else text
+    return plain_line(text).strip() if isinstance(text, str) else text
 
 
 def date_from(value: Any, order: str | None) -> str | None:

@@ -9,6 +9,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from eventa_search.archive.articles.evident_columns import (
+    EVIDENT_NAMES,
+    could_be_read,
+    evident_columns,
+)
 from eventa_search.archive.formats.column_names import match_key, plain_name
 from eventa_search.archive.formats.record import Record, is_blank
 from eventa_search.errors import InputError
@@ -28,7 +33,7 @@ _NAMES = {
     "image_keywords": ("image_keywords", "photo_keywords"),
     "image_date": ("image_date", "image_dates", "photo_date"),
 }
-# These are only suggested, never read unasked, since they may as well hold something else.
+# Unlike the evident names, these are only suggested, since they may as well hold something else.
 _LIKELY = {
     "id": re.compile(r"(^|_)(id|guid|uuid|nid|ref|slug|number)$"),
     "title": re.compile(r"headline|heading|title"),
@@ -39,6 +44,8 @@ _LIKELY = {
 }
 _MOST_NAMES_NOTED = 1000
 _NUMBER = re.compile(r"\d{1,3}")
+
+_Columns = dict[str, list[dict[int, str]]]
 
 _log = logging.getLogger(__name__)
 
@@ -83,15 +90,22 @@ class Fields:
         }
         self._found: set[str] = set()
         self._keys: dict[str, None] = {}
+        self._evident: dict[str, str] = {}
+        self._is_readable: dict[str, bool] = {}
+        self._outranked: dict[str, str] = {}
         self._columns = lru_cache(maxsize=64)(self._find_columns)
 
     @property
     def known_names(self) -> list[str]:
         return [*filter(None, chain(*self._names.values(), *self._earlier.values()))]
 
+    @property
+    def header_names(self) -> list[str]:
+        return [*self.known_names, *EVIDENT_NAMES]
+
     def sort(self, record: Record) -> Sorted:
         given = self._flattened(record.fields)
-        columns = self._columns(tuple(given))
+        columns = self._with_evident(self._columns(tuple(given)), given, record)
         is_id_named = "id" in self._named or ("id" in self._earlier and columns["id"])
         is_keyed = record.key is not None and not is_id_named
         values: dict[str, Any] = {"id": record.key} if is_keyed else {}
@@ -102,9 +116,13 @@ class Fields:
                 if cells and field not in values:
                     values[field] = cells[0] if list(keys) == [0] else Numbered(cells)
                     used = {**dict.fromkeys(keys.values(), field), **used}
+                elif cells and field != "id" and cells.get(0) != values[field]:
+                    self._outranked.update(dict.fromkeys(keys.values(), field))
         filled = {key: value for key, value in given.items() if not is_blank(value)}
         details = {key: filled[key] for key in filled if used.get(key) in PHOTO_DETAILS}
-        metadata = with_nested({k: v for k, v in filled.items() if k not in used})
+        # A credit that was not named as the photos' may be the story's too.
+        kept = filled.keys() - used.keys() | (details.keys() & self._evident.keys())
+        metadata = with_nested({key: value for key, value in filled.items() if key in kept})
         had = {field for field, candidates in columns.items() if candidates}
         return Sorted(values, metadata, details, had, given.keys() - filled.keys())
 
@@ -124,6 +142,21 @@ class Fields:
             _log.warning(
                 "%s: some columns are only kept as metadata. Did you mean %s?", path, options
             )
+
+    def report(self, path: Path) -> None:
+        if self._evident:
+            _log.warning("%s: %s", path, self.assumed())
+        for column, field in self._outranked.items():
+            _log.warning(
+                "%s: %r is only kept as metadata where another column holds the %s.",
+                *(path, column, field),
+            )
+
+    def assumed(self) -> str:
+        if not self._evident:
+            return ""
+        pairs = ", ".join(f"{column!r} as {field}" for column, field in self._evident.items())
+        return f"Reading {pairs}. --field NAME=COLUMN reads another, and --field NAME= none."
 
     def nothing_to_search(self, path: Path) -> InputError:
         return InputError(f"{path}: no article has a title, content or images. {self._advice()}")
@@ -146,7 +179,7 @@ class Fields:
         return f"The file has {', '.join(map(repr, list(self._keys)[:40]))}."
 
     def _suggested(self, fields: Iterable[str]) -> str:
-        read = set(map(match_key, self.known_names))
+        read = set(map(match_key, [*self.known_names, *self._evident]))
         spare = [key for key in self._keys if match_key(key) not in read]
         options = []
         for field, likely in _LIKELY.items():
@@ -156,6 +189,29 @@ class Fields:
                 spare.remove(key)
         return " ".join(options)
 
+    def _with_evident(self, columns: _Columns, given: dict[str, Any], record: Record) -> _Columns:
+        # The first record with a column settles whether it is read, so that all are read alike.
+        for key in given.keys() - self._is_readable.keys():
+            self._is_readable[key] = could_be_read(key, given[key])
+        spare = [key for key in given if self._is_readable[key]]
+        if not spare:
+            return columns
+        found = {field for field, candidates in columns.items() if candidates}
+        declined = {field for field, names in self._earlier.items() if "" in names}
+        missing = columns.keys() - found - declined - self._named.keys()
+        taken = set(map(match_key, self._chosen))
+        try:
+            chosen = evident_columns(
+                (key for key in spare if match_key(key) not in taken),
+                missing if record.key is None else missing - {"id"},
+                found,
+            )
+        except InputError as error:
+            raise InputError(f"{record.place}: {error}") from error
+        self._found.update(chosen)
+        self._evident.update({column: field for field, column in chosen.items()})
+        return columns | {field: [{0: column}] for field, column in chosen.items()}
+
     def _flattened(self, given: dict[str, Any]) -> dict[str, Any]:
         """Lift a value named like `title.rendered` out of its object."""
         for column in self._chosen:
@@ -164,7 +220,7 @@ class Fields:
                 given = {**rest, column: lifted[0]} if lifted else given
         return given
 
-    def _find_columns(self, keys: tuple[str, ...]) -> dict[str, list[dict[int, str]]]:
+    def _find_columns(self, keys: tuple[str, ...]) -> _Columns:
         """For each field, its candidates: a column under 0, or several under their numbers."""
         if len(self._keys) < _MOST_NAMES_NOTED:
             self._keys.update(dict.fromkeys(keys))

@@ -134,6 +134,9 @@ class _Reader:
                 f"the HTML has more than the limit of {MOST_OPEN_TAGS:,} tags open at once. "
                 "Close them, or export the text without markup."
             )
+        # A gallery may wrap each photo in a button, and a lazy page name it only in a noscript.
+        if tag == "img" and self._roles[-self._open["unseen"] - 1] in ("button", "noscript"):
+            self._add_picture(attributes)
         if self._open["unseen"] or tag in _UNSEEN or "hidden" in attributes:
             self._open["unseen"] += 1
         elif tag == "img":

@@ -55,9 +55,9 @@ def _articles(
     any_content = is_table = has_warned = corrects = False
     read = partial(_article, date_order=date_order)
     records = read_records(
-        InputFile(file, encoding), fields.known_names, advice=_WANTED_IN_A_HEADER
+        InputFile(file, encoding), fields.header_names, advice=_WANTED_IN_A_HEADER
     )
-    for record in _without_notes(records, earlier):
+    for record in _without_notes(records, fields, earlier):
         found = fields.sort(record)
         if "id" not in found.values:
             raise fields.no_id(record)
@@ -69,7 +69,7 @@ def _articles(
         try:
             article = corrected(before, found, read) if before else read(found)
         except InputError as error:
-            raise InputError(f"{record.place}: {error}") from error
+            raise InputError(f"{record.place}: {error} {fields.assumed()}".strip()) from error
         if article.id in places:
             raise InputError(
                 f"{record.place}: duplicate article id {article.id!r}, also at "
@@ -87,6 +87,7 @@ def _articles(
         fields.check(file, is_table=False, corrects=corrects)
     if not any_content:
         raise fields.nothing_to_search(file)
+    fields.report(file)
 
 
 def _known(cell: Any, earlier: Earlier) -> Article | None:
@@ -96,7 +97,7 @@ def _known(cell: Any, earlier: Earlier) -> Article | None:
         return None
 
 
-def _without_notes(records: Iterator[Record], earlier: Earlier) -> Iterator[Record]:
+def _without_notes(records: Iterator[Record], fields: Fields, earlier: Earlier) -> Iterator[Record]:
     """A last row with one cell, such as "Exported on 4 March", is a note under the table."""
     held = None
     for number, record in enumerate(records):
@@ -104,7 +105,9 @@ def _without_notes(records: Iterator[Record], earlier: Earlier) -> Iterator[Reco
             yield held
         filled = [cell for cell in record.fields.values() if not is_blank(cell)]
         is_lone = number and record.is_row and len(filled) == 1 < len(record.fields)
-        held = record if is_lone and not _known(filled[0], earlier) else None
+        # In a sheet of photos, one cell is both a row's id and its photo.
+        is_note = is_lone and len(fields.sort(record).values) < 2 and not _known(filled[0], earlier)
+        held = record if is_note else None
         if not held:
             yield record
     if held:

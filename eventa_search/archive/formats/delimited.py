@@ -2,9 +2,8 @@
 
 import csv
 import re
-from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from eventa_search.archive.formats import grid
@@ -35,12 +34,18 @@ def read_delimited(
         separator, is_fenced = _separator(top[number]), any(map(_FENCE.fullmatch, top[:number]))
         rows = _rows(file, number + 1, separator, is_fenced)
         return grid.records_under(next(rows)[1], rows, file.path)
-    start = next((n for n, line in enumerate(top, 1) if _FENCE.fullmatch(line)), 0)
+    start = _headless_start(top)
     if headless and "\t" in next(filter(str.strip, islice(file.lines(), start, None)), "").lstrip():
-        return grid.records_under(
-            list(headless), _rows(file, start + 1, "\t", start > 0), file.path
-        )
+        rows = _rows(file, start + 1, "\t", any(map(_FENCE.fullmatch, top[:start])))
+        return grid.records_under(list(headless), rows, file.path)
     raise grid.no_header(file.path, first, advice)
+
+
+def _headless_start(top: list[str]) -> int:
+    """How many lines are a title: up to a blank line or a fence, above any row of two cells."""
+    above = takewhile(lambda line: "\t" not in line.strip(), top)
+    ends = (n for n, line in enumerate(above, 1) if line.isspace() or _FENCE.fullmatch(line))
+    return max(ends, default=0)
 
 
 def _separator(header: str) -> str:
@@ -57,9 +62,13 @@ def _rows(
     if separator == "\t":
         # A spreadsheet quotes the cells of a TSV file. Other programs leave quotes as plain text,
         # and the line that shows it may be the last, which no sample would hold.
+        has_quoted_lines = False
         try:
-            deque(_cells(file, first_line, is_fenced, delimiter=separator), maxlen=0)
+            for _, cells in _cells(file, first_line, is_fenced, delimiter=separator):
+                has_quoted_lines = has_quoted_lines or any("\n" in cell for cell in cells)
         except _QuotingError:
+            if has_quoted_lines:
+                raise
             return _cells(file, first_line, is_fenced, delimiter=separator, quoting=csv.QUOTE_NONE)
     return _cells(file, first_line, is_fenced, delimiter=separator)
 

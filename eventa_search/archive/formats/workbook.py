@@ -30,7 +30,7 @@ def read_workbook(file: InputFile, known: Sequence[str], advice: str) -> Iterato
             with closing(book):
                 yield from _records(book, file, known, advice)
         # What openpyxl and its XML parsers raise for a damaged part.
-        except (ValueError, TypeError, LookupError, SyntaxError, OSError) as error:
+        except (ValueError, TypeError, LookupError, OverflowError, SyntaxError, OSError) as error:
             raise InputError(
                 f"{file.path} is damaged or not an Excel workbook ({error.__cause__ or error}). "
                 "Save it again as .xlsx or CSV."
