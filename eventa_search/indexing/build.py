@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
-from eventa_search.errors import ModelError, ModelLoadError
+from eventa_search.errors import ModelError, ModelLoadError, RecipeError
 from eventa_search.index.derive import derive
 from eventa_search.index.draft import Draft
 from eventa_search.index.inputs import input_keys
@@ -17,8 +17,9 @@ from eventa_search.indexing.fitting import fit_projections, is_due_for_fitting
 from eventa_search.indexing.stage_plan import leave_out, take_in
 from eventa_search.indexing.vector_supply import VectorSupply
 from eventa_search.indexing.workforce import LocalWorkforce, Workforce
+from eventa_search.models.hub.clip_files import activation_fault
 from eventa_search.models.pool import ModelPool
-from eventa_search.recipes.stages import LuceneStage, VectorStage
+from eventa_search.recipes.stages import ClipStage, LuceneStage, VectorStage
 
 logger = logging.getLogger(__name__)
 
@@ -97,6 +98,7 @@ class Build:
         return self._draft.manifest.find(record.settings) is not None
 
     def _start(self, record: StageRecord, snapshot: Snapshot, strict: bool) -> None:
+        _check_weights_fit(record)
         try:
             if not isinstance(record.settings, LuceneStage):
                 self._supply.begin(record.settings)
@@ -172,3 +174,11 @@ class Build:
         stage = record.settings
         vectors = None if isinstance(stage, LuceneStage) else self._supply.file(stage)
         derive(self._draft, snapshot, record, vectors)
+
+
+def _check_weights_fit(record: StageRecord) -> None:
+    stage = record.settings
+    if not isinstance(stage, ClipStage) or stage.encoder:
+        return
+    if fault := activation_fault(stage.model, stage.pretrained):
+        raise RecipeError(f"stage {record.name}: {fault} Change its model.")

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import sentence_transformers
@@ -24,6 +25,7 @@ class CrossEncoder:
                 model_kwargs={"dtype": torch.float32},
                 **source.sentence_options,
             )
+            _check_head(self._model)
 
     def score(self, query: str, passages: Sequence[str]) -> Floats:
         """One logit a passage."""
@@ -35,3 +37,11 @@ class CrossEncoder:
                 convert_to_tensor=True,
             )
         return np.asarray(logits.float().cpu())
+
+
+def _check_head(model: Any) -> None:
+    """transformers gives a model with no classifier a random one, and only logs that."""
+    network = model.transformers_model
+    saved = network.config.architectures or ["Classification"]
+    if "Classification" in type(network).__name__ and "Classification" not in " ".join(saved):
+        raise ValueError("it is no cross-encoder, and its scores would be random")

@@ -74,3 +74,17 @@ def test_a_stage_that_a_build_dropped_unasked_must_be_added_or_waived(recipe, tm
         ranked(index)
     assert all(ranked(index, strict=False))
     assert all(ranked(write(index, stages=["passages"], strict=False)))
+
+
+def test_a_model_with_no_classifier_is_no_cross_encoder(tiny_index):
+    encoder = "sentence-transformers/all-MiniLM-L6-v2"
+    settings = {"articles.weights.cross_encoder": 1, "articles.cross_encoder_model": encoder}
+    with pytest.raises(EventaError, match="scores would be random"):
+        ranked(tiny_index, settings=settings)
+
+
+def test_weights_for_another_activation_are_refused(tmp_path):
+    recipe = tmp_path / "clip.toml"
+    recipe.write_text('stages.clip = { kind = "clip", model = "ViT-B-32", pretrained = "openai" }')
+    with pytest.raises(EventaError, match="trained for ViT-B-32-quickgelu"):
+        write(tmp_path / "index", articles([0]), recipe=recipe, images=tmp_path)

@@ -17,6 +17,16 @@ class WordCounts:
         return [[0.1, *(text.lower().count(word) for word in WORDS)] for text in texts]
 
 
+class Scaled(WordCounts):
+    """`model` is a factor."""
+
+    def __init__(self, model):
+        self._factor = float(model)
+
+    def encode_texts(self, texts):
+        return self._factor * np.array(super().encode_texts(texts))
+
+
 class Colours:
     """How red, green and blue a photo is, or which of them a text names."""
 

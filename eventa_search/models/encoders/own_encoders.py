@@ -21,6 +21,8 @@ _METHODS = {
     "clip": ("encode_texts", "encode_photos"),
 }
 _CLIP_SIDE = 224
+# float16 holds a vector whose largest value is within these, with digits to spare for the rest.
+_LEAST_PEAK, _MOST_PEAK = 2**-8, 65_000
 
 
 def own_encoder(stage: VectorStage, runtime: Runtime) -> "TextEncoder | OwnPhotoEncoder":
@@ -74,7 +76,7 @@ class _Plugin:
                 f"{method} of encoder {self.name} gave an array of shape {vectors.shape} for "
                 f"{len(batch)} items. It must give one vector an item, always of the same length."
             )
-        return vectors
+        return _storable(vectors)
 
 
 class OwnPhotoEncoder:
@@ -103,3 +105,10 @@ class OwnPhotoEncoder:
             f"encoder {self._plugin.name} has no patch vectors. Set "
             "source.rerankers.patches.depth = 0."
         )
+
+
+def _storable(vectors: Floats) -> Floats:
+    """Scale any vector that float16 would spoil, which changes none of its cosines."""
+    peaks = np.abs(vectors).max(axis=1, keepdims=True)
+    is_spoilt = np.isfinite(peaks) & (peaks > 0) & ((peaks < _LEAST_PEAK) | (peaks > _MOST_PEAK))
+    return vectors / np.where(is_spoilt, peaks, np.float32(1))

@@ -1,11 +1,14 @@
 """Load an open_clip model from folders, since open_clip itself takes no revision."""
 
 import json
+import logging
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from eventa_search.models.hub.downloading import NO_WEIGHTS, OPEN_CLIP_WEIGHTS
 from eventa_search.models.hub.sources import model_folder, not_fetched, offline_folder
+
+logger = logging.getLogger(__name__)
 
 _HUB, FOLDER_PREFIX = "hf-hub:", "local-dir:"
 
@@ -36,10 +39,25 @@ def are_own_files(model: str, tag: str | None) -> bool:
     return model.startswith(FOLDER_PREFIX) or bool(tag and Path(tag).is_file())
 
 
+def activation_fault(model: str, tag: str | None) -> str | None:
+    """open_clip loads weights into a network with another activation, and they then do worse."""
+    if ":" in model or not (weights := _tag_settings(model, tag)):
+        return None
+    import open_clip
+
+    network = open_clip.get_model_config(model.replace("/", "-")) or {}
+    if bool(weights.get("quick_gelu")) == bool(network.get("quick_gelu")):
+        return None
+    right = f"{model}-quickgelu" if weights.get("quick_gelu") else model.removesuffix("-quickgelu")
+    return f"the weights {tag} were trained for {right}, and {model} would give worse vectors."
+
+
 def load_open_clip(model: str, tag: str | None, revision: str | None = None) -> OpenClip:
     """Call this inside `quietly`. A folder or a hub repository needs no tag."""
     import open_clip
 
+    if fault := activation_fault(model, tag):
+        logger.warning("Model %s: %s", model, fault)
     weights = hub_weights(model, tag)
     if offline_folder() and not (weights or are_own_files(model, tag)):
         raise not_fetched(f"{model} ({tag})")

@@ -53,6 +53,19 @@ def test_each_kind_of_encoder_shows_in_the_signals(built):
     assert not photos.warnings
 
 
+@pytest.mark.parametrize("factor", ["1e6", "1e-9"])
+def test_the_scale_of_vectors_does_not_matter(tmp_path, factor):
+    recipe = tmp_path / "scaled.toml"
+    recipe.write_text(
+        "articles.rankers.counts = 1.0\n[stages.counts]\nkind = 'text'\n"
+        f"model = '{factor}'\nencoder = 'tests.support.encoders:Scaled'"
+    )
+    index = archives.write(tmp_path / "index", ARTICLES, recipe=recipe)
+    with Searcher(index, recipe=recipe) as searcher:
+        hit = searcher.search_articles("bridge")[0]
+    assert hit.signals["counts"].score == pytest.approx((1.01 / 10.01) ** 0.5, abs=1e-3)
+
+
 def test_an_index_alone_cannot_have_an_encoder_run(built):
     with Searcher(built[0]) as searcher, pytest.raises(EventaError, match=r"--recipe.*--no-strict"):
         searcher.search_articles("bridge")
