@@ -98,6 +98,8 @@ class Manifest(Settings):
     stamp: str = ""
     recipe_name: str
     recipe: dict[str, Any]
+    # The names of the builder's own scorers, which `recipe` omits since they name code.
+    own_scorers: tuple[str, ...] = ()
     tuned: dict[str, Any] = Field(default_factory=dict)
     stages: tuple[StageRecord, ...] = ()
     left_out: tuple[LeftOut, ...] = ()

@@ -101,6 +101,8 @@ class Build:
         _check_weights_fit(record)
         try:
             if not isinstance(record.settings, LuceneStage):
+                if record.commit:
+                    self._models.use_commits({record.settings: record.commit})
                 self._supply.begin(record.settings)
                 # Even if every vector can be borrowed, fitting and searching need the model.
                 if strict:
@@ -122,7 +124,8 @@ class Build:
             )
             leave_out(self._draft, failure)
         else:
-            take_in(self._draft, record)
+            # The commit that was asked for is not always the one that could be had.
+            take_in(self._draft, record.model_copy(update={"commit": None}))
 
     def _unfinished(self) -> Iterator[tuple[VectorStage, Work]]:
         for record in self._draft.manifest.stages:

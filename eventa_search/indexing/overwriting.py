@@ -34,7 +34,7 @@ def begin_overwriting(
     """Start the new store. None means that the old one is too damaged to give more than vectors."""
     try:
         old = session.continue_store()
-        kept = ["columns", "date_order", *["recipe", "recipe_name"] * keep_recipe]
+        kept = ["columns", "date_order", *["recipe", "recipe_name", "own_scorers"] * keep_recipe]
         fresh = fresh.model_copy(update={name: getattr(old.manifest, name) for name in kept})
         copy_ledgers(old, session.begin_store(fresh))
     except StorageError as error:
@@ -64,14 +64,15 @@ class Overwriting:
         return {s.settings: s.name for s in self._old.manifest.stages if s.settings not in own}
 
     def with_its_vectors(self, stage: StageRecord) -> StageRecord:
-        """A stage that was renamed has its vectors in a file of the old name."""
+        """A stage keeps its commit and, if it was renamed, its vector file of the old name."""
         old = self._old.manifest.find(stage.settings)
         if old is None:
             return stage
         # Vectors of every patch stay, and those of new photos must be made in the same way.
         made_by = old.settings.model_dump(include={"merge_patches"})
         settings = stage.settings.model_copy(update=made_by)
-        return stage.model_copy(update={"vectors": old.vectors, "settings": settings})
+        kept = {"vectors": old.vectors, "commit": old.commit, "settings": settings}
+        return stage.model_copy(update=kept)
 
     def check_photos(self, root: Path) -> None:
         """Every photo that is not found again leaves the index, as a loose one does in a scan."""

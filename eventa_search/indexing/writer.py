@@ -76,7 +76,11 @@ class IndexWriter:
             session = WriteSession(path)
         self._session: WriteSession | None = session
         with self._closing_on_error():
-            fresh = Manifest(recipe_name=Path(recipe or "default").stem, recipe=chosen.storable())
+            fresh = Manifest(
+                recipe_name=Path(recipe or "default").stem,
+                recipe=chosen.storable(),
+                own_scorers=chosen.own_scorers(),
+            )
             exists = session.folder.holds_index()
             if not exists:
                 session.begin_store(fresh)

@@ -86,6 +86,17 @@ class Recipe(Settings):
     def own_encoders(self) -> set[str]:
         return {s.encoder for s in self.stages_of(EncoderStage).values() if s.encoder}
 
+    def own_scorers(self) -> tuple[str, ...]:
+        """The names of users' rerankers and photo scorers that a search would call."""
+        used = {
+            name
+            for recipe in (self, *self.with_variants().values())
+            for name, weight in [*recipe.articles.weights.items(), *recipe.photos.weights.items()]
+            if weight
+        } | {self.photos.article_signal}
+        scorers = [*self.rerankers.items(), *self.photo_scorers.items()]
+        return tuple(name for name, scorer in scorers if scorer.is_own and name in used)
+
     def stages_of(self, kind: type[StageT]) -> dict[str, StageT]:
         return {name: stage for name, stage in self.stages.items() if isinstance(stage, kind)}
 

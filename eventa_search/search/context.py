@@ -112,6 +112,15 @@ class SearchContext:
             f"{part} cannot be used: {error}{way_on if self._strict else ''}"
         ) from error
 
+    def check_own_scorers(self, warnings: list[str]) -> None:
+        """The stored recipe omits users' own scorers, and must not quietly rank without them."""
+        if self._recipe_name or self._strict is None:
+            return
+        for name in self.snapshot.manifest.own_scorers:
+            if name not in self.recipe.rerankers and name not in self.recipe.photo_scorers:
+                cause = "code is never run on an index's word. Pass its recipe, with --recipe."
+                self.do_without(f"the scorer {name}", ModelError(cause), warnings)
+
     def missing(self, name: str) -> str:
         """Say that a stage is missing, and give the command that adds it."""
         stage, manifest = self.recipe.stages[name], self.snapshot.manifest

@@ -125,6 +125,7 @@ class DenseRanker:
 def load_rankers(
     context: SearchContext, texts: Sequence[str], warnings: list[str]
 ) -> dict[str, Ranker]:
+    context.check_own_scorers(warnings)
     names = [name for name, weight in context.recipe.articles.rankers.items() if weight]
     rankers: dict[str, Ranker] = {}
     for name in names:

@@ -44,6 +44,7 @@ def test_new_weights_upstream_disable_nothing(index, hub, tmp_path, cli):
     write(index, articles([4]))
     assert cli("index", "compact", index).exit_code == 0
     assert commit_of(index) == commit
+    assert commit_of(write(index, articles([4]), overwrite=True)) == commit
 
 
 def test_a_model_on_disk_is_loaded_with_no_request(index, hub):

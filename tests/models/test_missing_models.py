@@ -88,3 +88,12 @@ def test_weights_for_another_activation_are_refused(tmp_path):
     recipe.write_text('stages.clip = { kind = "clip", model = "ViT-B-32", pretrained = "openai" }')
     with pytest.raises(EventaError, match="trained for ViT-B-32-quickgelu"):
         write(tmp_path / "index", articles([0]), recipe=recipe, images=tmp_path)
+
+
+def test_a_search_does_not_quietly_omit_the_builders_own_reranker(recipe, tmp_path):
+    own = "[rerankers.mine]\nscorer = 'tests.support.scorers:Mentions'\n"
+    recipe.write_text(recipe.read_text() + own + "[articles.weights]\nmine = 1")
+    index = write(tmp_path / "index", articles(range(3)), recipe=recipe)
+    with pytest.raises(EventaError, match=r"scorer mine.*--recipe.*--no-strict"):
+        ranked(index)
+    assert all(ranked(index, recipe=recipe)) and all(ranked(index, strict=False))
