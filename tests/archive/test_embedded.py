@@ -75,6 +75,11 @@ def test_a_date_may_be_vague_but_not_impossible(read, written, date):
     assert read(iptc=[(55, written)]).date == date
 
 
+def test_the_day_of_a_scan_is_not_the_day_of_the_picture(read):
+    found = read(exif=exif(DateTimeDigitized="2019:05:06 10:00:00"))
+    assert found == Description(metadata={"digitised": "2019-05-06T10:00:00Z"})
+
+
 def test_a_headline_stands_in_for_a_cameras_own_caption(read):
     block = exif(ImageDescription="OLYMPUS DIGITAL CAMERA   ")
     assert read(exif=block) == Description()

@@ -30,6 +30,8 @@ _METADATA = {
     "place": ["city", "state", "country"],
     **{name: [name] for name in ("creator", "copyright", "usage_terms", "instructions")},
     **{name: [name] for name in ("alt_text", "comment")},
+    # The day that a print was scanned says nothing of when the picture was taken.
+    "digitised": ["digitised"],
 }
 _FREE_TEXT = ("caption", "headline", "title", "comment", "instructions")
 _DATES = ("date", "digitised")
@@ -57,12 +59,13 @@ def read_description(file: Path, sidecar: Sidecar | None = None) -> Description:
     credit = next(iter(values("credit")), "") or texts.pop("creator")
     if texts["comment"] == caption:
         del texts["comment"]
+    if values("date"):
+        del texts["digitised"]
     return Description(
         caption=caption or None,
         keywords=tuple(values("keywords")[:MOST_KEYWORDS]),
         credit=credit or None,
-        # A scan's digitising date is not the picture's, so any date of creation comes first.
-        date=_with_offset(next(iter(values("date") or values("digitised")), None), blocks),
+        date=_with_offset(next(iter(values("date")), None), blocks),
         metadata={name: text for name, text in texts.items() if text},
     )
 
