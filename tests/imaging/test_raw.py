@@ -4,7 +4,7 @@ import pytest
 from eventa_search.archive.photos.embedded import read_description
 from eventa_search.errors import PhotoError
 from eventa_search.imaging.decode import open_photo
-from tests.support.tagged import dng, picture
+from tests.support.tagged import dng, jpeg, picture
 
 PREVIEW = picture("raw").resize((64, 48))
 
@@ -15,6 +15,11 @@ def test_a_raw_file_is_its_preview_upright(tmp_path, orientation, turns):
     for photo in (file, file.read_bytes()):
         assert np.array_equal(open_photo(photo), np.rot90(PREVIEW, turns))
     assert read_description(file).caption == "A weir"
+
+
+def test_a_preview_that_is_a_jpeg():
+    shown = open_photo(dng(PREVIEW, 6, as_jpeg=True))
+    assert np.array_equal(shown, np.rot90(open_photo(jpeg(PREVIEW)), -1))
 
 
 def test_an_uploaded_tiff_is_not_taken_for_one(tmp_path):

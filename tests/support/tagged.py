@@ -63,7 +63,7 @@ def jpeg(image, iptc=(), digest=None, **options):
     return file.getvalue()[:2] + segment + file.getvalue()[2:]
 
 
-def dng(preview, orientation=1, caption=""):
+def dng(preview, orientation=1, caption="", as_jpeg=False):
     """A raw file: a sensor's mosaic, which is black, and the camera's preview."""
     import tifffile
 
@@ -73,6 +73,15 @@ def dng(preview, orientation=1, caption=""):
         options = {"description": caption, "metadata": None, "extratags": first}
         tiff.write(np.asarray(preview), photometric="rgb", subfiletype=1, subifds=1, **options)
         tiff.write(np.zeros((96, 128), np.uint16), photometric="cfa", extratags=mosaic)
+    if as_jpeg:
+        # tifffile has no JPEG encoder of its own, so the tags are pointed at one.
+        start = file.seek(0, io.SEEK_END)
+        size = file.write(jpeg(preview))
+        file.seek(0)
+        with tifffile.TiffFile(file) as tiff:
+            changes = {"Compression": 7, "StripOffsets": start, "StripByteCounts": size}
+            for name, value in {**changes, "PhotometricInterpretation": 6}.items():
+                tiff.pages[0].tags[name].overwrite(value)
     return file.getvalue()
 
 
