@@ -104,6 +104,8 @@ class Manifest(Settings):
     stages: tuple[StageRecord, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
     photo_folder: str | None = None
+    # For each scanned folder, the latest status time of its files, in nanoseconds.
+    scanned: dict[str, int] = Field(default_factory=dict)
     # How the archive's files are read: each field's columns, the latest first.
     columns: dict[str, list[str]] = Field(default_factory=dict)
     date_order: str | None = None

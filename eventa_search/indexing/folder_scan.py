@@ -13,6 +13,7 @@ from eventa_search.indexing.photo_files import (
     stamp_with_sidecar,
     with_free_id,
 )
+from eventa_search.indexing.quiet_edits import QuietEdits
 from eventa_search.indexing.takedowns import Takedowns
 from eventa_search.indexing.vanishing import check_not_vanished, is_under
 from eventa_search.progress import progress
@@ -23,7 +24,7 @@ logger = logging.getLogger(__name__)
 def scan_folder(
     draft: Draft, folder: PhotoFolder, takedowns: Takedowns, *, restore: bool, prune: bool
 ) -> None:
-    """A file whose size and time of change are as recorded is not opened."""
+    """A file that nothing has touched since the last scan is not opened."""
     scan = _Scan(draft, folder, takedowns, restore)
     for path in progress(folder.files, label="Scanning photos", unit="files"):
         scan.visit(path)
@@ -35,7 +36,7 @@ class _Scan:
         self, draft: Draft, folder: PhotoFolder, takedowns: Takedowns, restore: bool
     ) -> None:
         self._draft, self._folder, self._root = draft, folder, str(folder.root)
-        self._known = draft.photos()
+        self._known, self._edits = draft.photos(), QuietEdits(draft, folder)
         self._takedowns, self._restore = takedowns, restore
         self._unseen: dict[str, list[StoredPhoto]] = {}
         for photo in self._known.values():
@@ -47,10 +48,12 @@ class _Scan:
     def visit(self, path: str) -> None:
         file = f"{self._root}/{path}"
         stamp = stamp_with_sidecar(self._folder, path)
+        is_touched = self._edits.may_have_changed(path)
         if claims := self._unseen.pop(file, None):
             for known in claims:
-                if known.stamp != stamp or known.problem:
-                    self._note(examined(known, self._folder, path, known), known)
+                if known.stamp != stamp or known.problem or is_touched:
+                    trusted = replace(known, stamp=None) if is_touched else known
+                    self._note(examined(known, self._folder, path, trusted), known)
             return
         if any(p.root != self._root for p in self._unseen.get(os.path.realpath(file), ())):
             # It is in a linked folder that was named by itself, too.
@@ -62,7 +65,7 @@ class _Scan:
     def finish(self, *, prune: bool) -> None:
         absent = [photo for claims in self._unseen.values() for photo in claims]
         new, moved = self._follow_moves(absent)
-        gone = [p for p in absent if p.id not in moved and self._is_removed(p)]
+        gone = [p for p in absent if p.id not in moved and self._is_removed(p, prune)]
         if not prune:
             missing, found = [p for p in gone if not is_in_place(p)], {p.digest for p in new}
             check_not_vanished(self._folder.root, self._known.values(), missing, found)
@@ -74,6 +77,7 @@ class _Scan:
             self._changed.append(with_free_id(photo, taken))
             taken.add(self._changed[-1].id)
         self._draft.put_photos(self._changed)
+        self._edits.record()
         _report(gone)
 
     def _note(self, found: StoredPhoto, known: StoredPhoto) -> None:
@@ -97,14 +101,14 @@ class _Scan:
                 new.append(file)
         return new, moved
 
-    def _is_removed(self, photo: StoredPhoto) -> bool:
+    def _is_removed(self, photo: StoredPhoto, prune: bool) -> bool:
         """Another folder's photos are that folder's business."""
         if not is_under(self._folder.root, photo):
             return False
         path = f"{photo.root}/{photo.path}".removeprefix(f"{self._root}/")
         if photo.loose and photo.root == self._root and self._folder.passes_over(path):
             return True
-        return not (is_in_place(photo) or self._folder.is_unreachable(path))
+        return not is_in_place(photo) and (prune or not self._folder.is_unreachable(path))
 
 
 def _has_moved(photo: StoredPhoto, file: StoredPhoto) -> bool:

@@ -5,7 +5,9 @@ A photo is known again by any of its marks: its file's content, its place, its p
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from dataclasses import replace
 
+from eventa_search.archive.photos.folder import possible_twins
 from eventa_search.errors import PhotoError
 from eventa_search.imaging.decode import opened
 from eventa_search.index.draft import Draft
@@ -63,7 +65,10 @@ class Takedowns:
         """Is this the place of a deleted photo? If so, its file need not be opened."""
         if not self._marks or photo.place in self._replaced_places:
             return False
-        key = self._marks.get(photo.place)
+        # A pair's raw file comes to light when its JPEG is removed from the disk.
+        paths = [photo.path, *possible_twins(photo.path or "")]
+        marks = (self._marks.get(replace(photo, path=path).place) for path in paths)
+        key = next(filter(None, marks), None)
         if key:
             self.photos_kept_out.add(key)
         return key is not None

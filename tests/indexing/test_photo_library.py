@@ -1,5 +1,6 @@
 """A library as editors and file servers leave it: sidecars, raw files, bins and linked disks."""
 
+import os
 import shutil
 
 import pytest
@@ -51,6 +52,24 @@ def test_a_raw_and_jpeg_pair_is_one_photo(photos):
     assert found(index, "Thames") == {"pair": "Corrected weir", "alone": "Weir"}
     save(photos, "alone.jpg")
     assert found(scanned(photos), "Thames") == {"pair": "Corrected weir", "alone": "Weir"}
+
+
+def test_a_deleted_pair_does_not_come_back_as_its_raw_file(photos):
+    for name in ("1.jpg", "2.jpg", "pair.JPG"):
+        save(photos, name)
+    (photos / "pair.dng").write_bytes(dng(picture("pair")))
+    write(scanned(photos), deleted=["pair"])
+    (photos / "pair.JPG").unlink()
+    assert info(scanned(photos))["photos"] == 2
+
+
+def test_a_correction_that_keeps_the_files_size_and_date_is_read(photos):
+    before = save(photos, "1.jpg", caption="Mayor Olsen").stat()
+    scanned(photos)
+    file = save(photos, "1.jpg", caption="Mayor Olson")
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert file.stat().st_size == before.st_size
+    assert found(scanned(photos), "mayor") == {"1": "Mayor Olson"}
 
 
 def test_photos_on_a_linked_disk_outlast_its_unplugging(photos, tmp_path, caplog):

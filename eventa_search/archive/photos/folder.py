@@ -159,6 +159,14 @@ def _at_any_size(reference: str) -> list[str]:
     return list(dict.fromkeys([reference, *uploads])) if _has_suffix(reference) else [reference]
 
 
+def possible_twins(file: str) -> list[str]:
+    """The paths that the other half of a RAW+JPEG pair could have."""
+    if not _is_raw(file):
+        return []
+    suffixes = (spelling for suffix in PHOTO_SUFFIXES for spelling in (suffix, suffix.upper()))
+    return [_without_suffix(file) + suffix for suffix in suffixes]
+
+
 def _distance(reference: str, file: str, anywhere: bool) -> int:
     """How much must be overlooked for the file to match: its folder, letter case, its extension."""
     name = posixpath.basename(file) if anywhere else file
