@@ -19,6 +19,7 @@ MAX_PIXELS = 120_000_000
 _QUERY_SIDE = 1100
 # Raster formats only: Pillow would hand a PostScript file to Ghostscript.
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "BMP", "AVIF", "HEIF", "JPEG2000", "PPM")
+_NEARLY_WHITE = 235
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -128,7 +129,15 @@ def _opaque(image: Image.Image) -> Image.Image:
     if not image.has_transparency_data:
         return image
     layer = (image.convert("LA") if image.mode == "La" else image).convert("RGBA")
-    page = Image.new("RGB", image.size, "white")
+    page = _laid_on("white", layer)
+    # A white logo would vanish, and be the same picture as every other.
+    vanishes = page.convert("L").getextrema()[0] >= _NEARLY_WHITE
+    is_drawn = layer.getchannel("A").getbbox() is not None
+    return _laid_on("dimgrey", layer) if vanishes and is_drawn else page
+
+
+def _laid_on(colour: str, layer: Image.Image) -> Image.Image:
+    page = Image.new("RGB", layer.size, colour)
     page.paste(layer, mask=layer)
     return page
 

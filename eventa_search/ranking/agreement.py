@@ -13,7 +13,7 @@ from eventa_search.arrays import Floats, Mask
 from eventa_search.imaging.framing import Pixels
 from eventa_search.imaging.views import View
 from eventa_search.ranking.registration import Overlay, bent, lay_over
-from eventa_search.ranking.repainting import blur_of, blurred, grey, grown, paint_on, recoloured
+from eventa_search.ranking.repainting import blur_of, blurred, grey, paint_on, recoloured
 
 _SIDE = 176
 _RIM = 3
@@ -23,14 +23,15 @@ _LEAST_VARIANCE = 4.0
 _LEAST_CORRELATION = 0.7
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Agreement:
-    """How far a copy is explained by its original. Every field is a share.
+    """How far a copy is explained by its original. Every number is a share.
 
     `of_area` and `of_all` are the agreeing detail, out of the overlap and out of all that has
     detail or is painted over. `lost` is the original's detail of which the copy shows no trace.
     `clashing` is the broad shapes that differ, and `shading` the error in tone against its range:
     these two tell smooth photos apart when a watermark is all the fine detail they have.
+    `agreeing` marks the agreeing detail on the box around the overlap.
     """
 
     of_area: float
@@ -38,6 +39,7 @@ class Agreement:
     lost: float
     clashing: float
     shading: float
+    agreeing: Mask
 
     @property
     def is_same_photograph(self) -> bool:
@@ -55,8 +57,7 @@ def measure_agreement(query: View, original: View, matrix: Floats) -> Agreement 
 
 
 def _either_way(overlay: Overlay) -> Agreement | None:
-    # A border or a page bleeds into the outermost pixels.
-    shared = ~grown(np.pad(~overlay.shared, 1, constant_values=True), _RIM)[1:-1, 1:-1]
+    shared = overlay.inside(_RIM)
     if shared.sum() < _SIDE**2 / 4:
         return None
     forwards = _compare(overlay.query.pixels, overlay.original, shared)
@@ -83,6 +84,7 @@ def _compare(copy_pixels: Pixels, original_pixels: Pixels, shared: Mask) -> Agre
         lost=_share(detailed & ~agrees & (both < 0.5 * wants), detailed),
         clashing=_clashing(found, wanted, seen),
         shading=_shading(found, wanted, seen),
+        agreeing=agrees,
     )
 
 

@@ -15,6 +15,7 @@ from eventa_search.ranking.geometry import (
     polygon_area,
     transform,
 )
+from eventa_search.ranking.repainting import grown
 
 # The overlap's side in pixels, RANSAC's tolerance, and whether the map is held to be affine.
 _PASSES = ((56, 1.5, True), (72, 1.0, False), (112, 1.0, False), (160, 1.0, False))
@@ -30,6 +31,10 @@ class Overlay:
     query: View
     original: Pixels
     shared: Mask
+
+    def inside(self, rim: int) -> Mask:
+        """`shared` without its outermost pixels, into which a border or a page bleeds."""
+        return ~grown(np.pad(~self.shared, 1, constant_values=True), rim)[1:-1, 1:-1]
 
 
 def shared_polygon(query: View, original: View, matrix: Floats) -> Floats | None:

@@ -28,6 +28,10 @@ class QueryPhoto:
         self._nested = nested_pictures(self.whole)
         self._tried: set[View] = set()
 
+    def around(self, picture: View) -> list[View]:
+        """The frames that enclose one of the query's pictures, from the outermost in."""
+        return self._nested[: self._nested.index(picture) : -1]
+
     def new_poses(self, names: Iterable[ViewName]) -> list[Pose]:
         """The named views, less those that were given before."""
         poses = []

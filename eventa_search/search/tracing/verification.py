@@ -8,9 +8,16 @@ import numpy as np
 from eventa_search.arrays import Floats
 from eventa_search.hits import Proof
 from eventa_search.imaging.views import View
-from eventa_search.ranking.agreement import measure_agreement
+from eventa_search.ranking.agreement import Agreement, measure_agreement
 from eventa_search.ranking.geometry import Alignment, polygon_area, transform
-from eventa_search.ranking.registration import shared_polygon, tighten
+from eventa_search.ranking.marks import MARKS_SIDE, have_the_same_marks
+from eventa_search.ranking.plainness import (
+    TEXTURE_SIDE,
+    has_broad_shapes,
+    is_blank,
+    shares_a_photograph,
+)
+from eventa_search.ranking.registration import lay_over, shared_polygon, tighten
 from eventa_search.search.tracing.query import QueryPhoto
 
 _MATCHES_SHOWN = 40
@@ -26,17 +33,55 @@ class Verdict:
 
 def verify(query: QueryPhoto, picture: View, original: View, guess: Floats) -> Verdict:
     if np.array_equal(query.whole.pixels, original.pixels):
+        if is_blank(original.pixels):
+            return Verdict()
         # The very same pixels need no detail to track.
         identity = Alignment(np.linalg.inv(query.whole.to_photo), np.empty((0, 2)))
         return Verdict(1.0, _proof(query, query.whole, original, identity))
     alignment = tighten(picture, original, guess)
-    if alignment and _is_a_shared_fixture(query.whole, picture, original, alignment.matrix):
-        picture = query.whole
-    agreement = alignment and measure_agreement(picture, original, alignment.matrix)
-    if not alignment or not agreement:
+    if not alignment:
         return Verdict()
-    proof = _proof(query, picture, original, alignment) if agreement.is_same_photograph else None
+    matrix, frames = alignment.matrix, query.around(picture)
+    picture = next(
+        (f for f in frames if _is_a_shared_fixture(f, picture, original, matrix)), picture
+    )
+    agreement = measure_agreement(picture, original, matrix)
+    if not agreement:
+        return Verdict()
+    is_proved = agreement.is_same_photograph and (
+        _is_a_photograph(picture, original, matrix, agreement)
+        or _is_the_same_plain_picture([*query.around(picture), picture], original, matrix)
+    )
+    proof = _proof(query, picture, original, alignment) if is_proved else None
     return Verdict(agreement.of_all, proof)
+
+
+def _is_a_photograph(picture: View, original: View, matrix: Floats, agreement: Agreement) -> bool:
+    """Only a photograph is still itself under other text, stickers and colours."""
+    overlay = lay_over(picture, original, matrix, TEXTURE_SIDE)
+    return overlay is not None and shares_a_photograph(overlay.original, agreement.agreeing)
+
+
+def _is_the_same_plain_picture(views: list[View], original: View, matrix: Floats) -> bool:
+    """The outermost view is compared, since a block of a page can be taken for a picture on it."""
+    view = next((v for v in views if shared_polygon(v, original, matrix) is not None), views[-1])
+    if view is not views[-1] and (wider := tighten(view, original, matrix)):
+        matrix = wider.matrix
+    overlay = lay_over(view, original, matrix, MARKS_SIDE)
+    if overlay is None or is_blank(overlay.original):
+        return False
+    # A heading or a row of buttons, cut from one post, is part of every other too.
+    return (
+        _holds_centre(original, views[-1], matrix)
+        and _holds_centre(view, original, np.linalg.inv(matrix))
+        and have_the_same_marks(overlay, has_shapes=has_broad_shapes(original.pixels))
+    )
+
+
+def _holds_centre(view: View, other: View, from_other: Floats) -> bool:
+    step = np.linalg.inv(view.to_photo) @ from_other @ other.to_photo
+    centre = transform(other.corners.mean(axis=0, keepdims=True), step)[0]
+    return bool((centre >= 0).all() and (centre <= view.size).all())
 
 
 def _is_a_shared_fixture(whole: View, picture: View, original: View, matrix: Floats) -> bool:
