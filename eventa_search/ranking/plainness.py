@@ -43,7 +43,7 @@ def shares_a_photograph(original: Pixels, agreeing: Mask) -> bool:
 
 
 def has_broad_shapes(pixels: Pixels) -> bool:
-    """Whether half of a picture, and most of its middle, holds shapes that are thicker than lettering."""
+    """Whether half of a picture, and most of its middle, has shapes thicker than lettering."""
     cells = _shaped_cells(pixels)
     return bool(cells.mean() >= 0.5 and _middle(cells).mean() > 0.5)
 
