@@ -32,7 +32,7 @@ from eventa_search.models.encoders.vision import VisionEncoder
 from eventa_search.models.pool import ModelPool
 from eventa_search.models.runtime.device import Runtime
 from eventa_search.recipes.loading import load_recipe
-from eventa_search.recipes.stages import TextStage, VisionStage
+from eventa_search.recipes.stages import TextStage, VectorStage, VisionStage
 from eventa_search.values import Article
 
 Encode = Callable[[list[Any]], Floats]
@@ -42,7 +42,7 @@ RECIPE = load_recipe("default")
 OURS = "ours"
 # sentence-transformers sorts each call's texts by length, so a short turn would cost it padding.
 PASSAGES_A_TURN, PHOTOS_A_TURN = 1024, 96
-WARM_UP, PEER_PHOTO_BATCH, DEPTH = 8, 32, 10
+WARM_UP, PEER_PHOTO_BATCH, DEPTH = 4, 32, 10
 
 
 class Lap(NamedTuple):
@@ -110,14 +110,9 @@ def passages(work: Path, articles: Path, queries: Path, count: int, size: int) -
 def photos(work: Path, photos: Path, count: int) -> None:
     """Decode and encode a random sample of the folder PHOTOS, from files to vectors."""
     folder = PhotoFolder(photos)
+    sample = stored_photos(folder, sample_with([], folder.files, count))
     # A build encodes identical files once.
-    by_content = {
-        digest((folder.root / name).read_bytes()): name
-        for name in sample_with([], folder.files, count)
-    }
-    files = [
-        StoredPhoto(name, name, str(folder.root), name, key) for key, name in by_content.items()
-    ]
+    files = list({file.digest: file for file in sample}.values())
     [stage] = RECIPE.stages_of(VisionStage).values()
     models = ModelPool()
     device = models.runtime.device_name
@@ -129,8 +124,7 @@ def photos(work: Path, photos: Path, count: int) -> None:
     exact.get(stage, lambda: VisionEncoder(stage, Runtime(device, "fp32")))
     cosine = mean_cosine(laps[OURS][0].vectors, our_encoder(stage, exact)(files[:PHOTOS_A_TURN]))
     peers_row, row = ({"work": "photo encoding"} | row for row in speeds(laps))
-    precision = str(models.runtime.precision).removeprefix("torch.")
-    report_all(work, peers_row, row | {"precision": precision, "cosine to fp32": cosine})
+    report_all(work, peers_row, row | {"cosine to fp32": cosine})
 
 
 def sample_with(needed: Sequence[str], names: Sequence[str], size: int) -> list[str]:
@@ -150,7 +144,12 @@ def titled_passages(articles: list[Article]) -> list[list[str]]:
     ]
 
 
-def our_encoder(stage: VisionStage, models: ModelPool) -> Encode:
+def stored_photos(folder: PhotoFolder, names: Sequence[str]) -> list[StoredPhoto]:
+    root = folder.root
+    return [StoredPhoto(n, n, str(root), n, digest((root / n).read_bytes())) for n in names]
+
+
+def our_encoder(stage: VectorStage, models: ModelPool) -> Encode:
     def encode(files: list[StoredPhoto]) -> Floats:
         lacking = {file.digest or b"" for file in files}
         batches = LocalWorkforce(models).photos({stage: lacking}, files)

@@ -96,13 +96,35 @@ def hybrid_searcher(lexical: Search, model: str, flat: Any, passage_ids: list[st
         vector = encoder.encode([text], normalize_embeddings=True)
         _, rows = flat.search(vector, DEPTH * PASSAGES_AN_ARTICLE)
         dense = [*dict.fromkeys(passage_ids[row] for row in rows[0].tolist())][:DEPTH]
-        scores: dict[str, float] = {}
-        for ranking in (lexical(text), dense):
-            for rank, id in enumerate(ranking, 1):
-                scores[id] = scores.get(id, 0) + 1 / (RRF_K + rank)
-        return sorted(scores, key=lambda id: -scores[id])[:10]
+        return fused(lexical(text), dense)
 
     return search
+
+
+def photo_searcher(
+    articles: Search, clip: Any, flat: Any, photos_of: Callable[[str], Sequence[int]]
+) -> Callable[[str], list[int]]:
+    """The best articles' photos and the nearest by open_clip and exact FAISS, joined by RRF."""
+    import torch
+
+    model, _, tokenizer = clip
+    model.eval()
+
+    def search(text: str) -> list[int]:
+        with torch.inference_mode():
+            vector = model.encode_text(tokenizer([text]), normalize=True).numpy()
+        nearest = flat.search(vector, DEPTH)[1][0].tolist()
+        return fused([row for id in articles(text) for row in photos_of(id)], nearest)
+
+    return search
+
+
+def fused(*rankings: Sequence[Any]) -> list[Any]:
+    scores: dict[Any, float] = {}
+    for ranking in rankings:
+        for rank, id in enumerate(ranking, 1):
+            scores[id] = scores.get(id, 0) + 1 / (RRF_K + rank)
+    return sorted(scores, key=lambda id: -scores[id])[:10]
 
 
 COMMANDS: dict[str, Callable[..., None]] = {

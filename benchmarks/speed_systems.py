@@ -20,8 +20,9 @@ from eventa_search.index.manifest import StageRecord
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.index.stored_rows import blocks
 from eventa_search.index.vector_index import NARROW
+from eventa_search.models.hub.clip_files import load_open_clip
 from eventa_search.models.pool import ModelPool
-from eventa_search.recipes.stages import TextStage
+from eventa_search.recipes.stages import ClipStage, TextStage
 from eventa_search.search.context import SearchContext
 from eventa_search.search.rankers import load_rankers
 
@@ -36,10 +37,10 @@ class Places:
     work: Path
     index: Path
 
-    def passages(self) -> tuple[Snapshot, StageRecord]:
+    def stage(self, kind: type = TextStage) -> tuple[Snapshot, StageRecord]:
         snapshot = Snapshot.newest(IndexFolder(self.index))
         stages = snapshot.manifest.stages
-        return snapshot, next(stage for stage in stages if isinstance(stage.settings, TextStage))
+        return snapshot, next(stage for stage in stages if isinstance(stage.settings, kind))
 
 
 @dataclass(frozen=True)
@@ -50,16 +51,16 @@ class Answer:
 
 
 def query_vectors(places: Places, texts: Sequence[str]) -> list[Any]:
-    stage = places.passages()[1].settings
+    stage = places.stage()[1].settings
     assert isinstance(stage, TextStage)
     return list(ModelPool().encoder(stage).encode_queries(texts))
 
 
-def _exact_index(places: Places) -> Any:
+def _exact_index(places: Places, kind: type = TextStage) -> Any:
     """Our own vectors, in memory and in float32."""
     import faiss
 
-    snapshot, record = places.passages()
+    snapshot, record = places.stage(kind)
     vectors = snapshot.vectors(record)
     index = faiss.IndexFlatIP(len(vectors.probe))
     # Sized once, since growing would count up to twice the memory against the peer.
@@ -76,7 +77,7 @@ def _exact_dense(places: Places) -> Search:
 
 
 def _our_dense(places: Places) -> Search:
-    snapshot, record = places.passages()
+    snapshot, record = places.stage()
     index = snapshot.vectors(record)
     return lambda vector: index.search(vector[None], 10, index.present, breadth=NARROW)[0][
         0
@@ -92,11 +93,27 @@ def _bm25s(places: Places) -> Search:
 
 
 def _peer_hybrid(lexical: Callable[[Places], Search], places: Places) -> Search:
-    snapshot, record = places.passages()
+    snapshot, record = places.stage()
     assert isinstance(record.settings, TextStage)
     columns = snapshot.tables.articles
     ids = [columns.ids[row] for row in columns.passage_article.tolist()]
     return peers.hybrid_searcher(lexical(places), record.settings.model, _exact_index(places), ids)
+
+
+def _peer_photos(places: Places) -> Search:
+    snapshot, record = places.stage(ClipStage)
+    assert isinstance(record.settings, ClipStage)
+    ids, links = snapshot.tables.articles.ids, snapshot.tables.links
+    rows = {id: row for row, id in enumerate(ids)}
+    owners = np.zeros(len(snapshot.tables.usable_photos), np.int64)
+    owners[links.photo] = links.article
+    search = peers.photo_searcher(
+        _peer_hybrid(_pyserini, places),
+        load_open_clip(record.settings.model, record.settings.pretrained),
+        _exact_index(places, ClipStage),
+        lambda id: links.photo[links.of_articles(np.array([rows[id]]))].tolist(),
+    )
+    return lambda text: [ids[owners[row]] for row in search(text)]
 
 
 def _our_bm25(prune: bool, places: Places) -> Search:
@@ -139,8 +156,8 @@ GROUPS: dict[str, dict[str, Callable[[Places], Search]]] = {
         "bm25s-hybrid": partial(_peer_hybrid, _bm25s),
         "ours": partial(_our_articles, 10, {}),
         "ours-unpruned": partial(_our_articles, 10, {"bm25.prune": False}),
-        "ours-photos": _our_photos,
     },
+    "photos": {"peers": _peer_photos, "ours": _our_photos},
 }
 
 

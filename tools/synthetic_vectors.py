@@ -29,7 +29,7 @@ from eventa_search.index.vectors import PROBE_KEY, VectorFile, vector_file_name
 from eventa_search.indexing.adapters import fit_adapter
 from eventa_search.indexing.maintenance import amending
 from eventa_search.indexing.stage_plan import take_in
-from eventa_search.recipes.stages import TextStage, VisionStage
+from eventa_search.recipes.stages import ClipStage, TextStage, VisionStage
 
 # How far a vector is moved, as a share of a difference between two real ones.
 ARTICLE_SHIFT, PASSAGE_SHIFT, PHOTO_SHIFT = 0.35, 0.55, 0.45
@@ -100,7 +100,7 @@ def photo_vectors(photos: list[StoredPhoto], real: Floats) -> Iterator[Keyed]:
 
 def add_stage(draft: Draft, real: Snapshot, source: StageRecord, made: Iterable[Keyed]) -> None:
     """Store the vectors, and derive the FAISS files as a build does."""
-    assert isinstance(source.settings, TextStage | VisionStage)
+    assert isinstance(source.settings, TextStage | VisionStage | ClipStage)
     name = vector_file_name(source.settings)
     file, remaining = VectorFile(draft.store / name), iter(made)
     file.clear()
@@ -146,13 +146,14 @@ def add_passages(index: Path, real_index: Path) -> None:
 
 
 def add_photos(index: Path, real_index: Path) -> None:
-    real, record = opened(real_index, VisionStage)
-    rows: Ints = np.flatnonzero(real.vectors(record).present)
     with amending(index) as session:
         draft = session.draft
         photos = [StoredPhoto(id, digest=digest(id.encode())) for id in draft.photos()]
         draft.put_photos(photos)
-        add_stage(draft, real, record, photo_vectors(photos, real.vectors(record).raw(rows)))
+        for kind in (VisionStage, ClipStage):
+            real, record = opened(real_index, kind)
+            rows: Ints = np.flatnonzero(real.vectors(record).present)
+            add_stage(draft, real, record, photo_vectors(photos, real.vectors(record).raw(rows)))
         fit_adapter(draft, refit=True)
         session.publish()
 
@@ -161,7 +162,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("index", type=Path)
     parser.add_argument("--passages", type=Path, help="an index with real passage vectors")
-    parser.add_argument("--photos", type=Path, help="an index with real photo vectors")
+    parser.add_argument("--photos", type=Path, help="an index with real photos and clip vectors")
     arguments = parser.parse_args()
     if arguments.passages:
         add_passages(arguments.index, arguments.passages)

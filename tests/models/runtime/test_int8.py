@@ -14,8 +14,8 @@ from eventa_search.models.encoders import clip, converted
 from eventa_search.models.encoders.conversion import write_entry
 from eventa_search.models.encoders.text import Int8TextModel
 from eventa_search.models.pool import ModelPool, same_weights
-from eventa_search.models.runtime.cache import GRAPH, REFUSAL, WEIGHTS, Entry
 from eventa_search.models.runtime import cache as int8_cache
+from eventa_search.models.runtime.cache import GRAPH, REFUSAL, WEIGHTS, Entry
 from eventa_search.recipes.stages import ClipStage, TextStage, VisionStage
 from tests.support import news, tiny_text, tracing
 
