@@ -1,11 +1,11 @@
 """The names, numbers and dates that a sentence states, in a form that can be compared."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from eventa_search.text.entities import MONTHS, WEEKDAYS, NameFinder
+from eventa_search.text.folding import folded
 from eventa_search.text.ngrams import FUNCTION_WORDS
 
 _UNITS = (
@@ -77,8 +77,7 @@ def _name_pairs(text: str) -> frozenset[str]:
 
 
 def _folded_words(text: str) -> list[str]:
-    bare = re.sub(r"[\u0300-\u036f]|(?<=\b\w)\.", "", unicodedata.normalize("NFD", text))
-    return re.findall(r"[^\W\d_]+", bare.casefold())
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=\b\w)\.", "", folded(text)))
 
 
 def _dates_and_numbers(sentence: str) -> Iterator[Claim]:

@@ -62,6 +62,11 @@ def test_spans_survive_cleaning():
     assert span.text == given == article.content[span.start : span.end]
 
 
+def test_a_name_typed_without_its_special_letters_is_supported():
+    article = Article("a", content="The mayor of Łódź met Søren Straße.")
+    assert not grounded("The mayor of Lodz met Soren Strasse.", article).unsupported
+
+
 def test_an_unsupported_sentence_is_dropped_unless_it_is_to_be_flagged(caption):
     says = Says("Marta Voss won. Jonas Reed came fifth.")
     flagged = caption(captioner=says, unsupported="flag")
