@@ -16,7 +16,7 @@ from statistics import median
 
 import click
 
-from benchmarks.speed_meter import Row, report, run_command
+from benchmarks.support.speed_meter import Row, report, run_command
 from eventa_search.archive.queries import read_labelled_queries
 
 EXISTING = click.Path(exists=True, path_type=Path, resolve_path=True)

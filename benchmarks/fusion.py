@@ -13,18 +13,18 @@ from typing import Any
 import click
 import numpy as np
 
-from benchmarks.fusion_systems import System, Systems
+from benchmarks.support.fusion_systems import System, Systems
 from eventa_search.arrays import Floats
 from eventa_search.cli import options
 from eventa_search.errors import EventaError, InputError
-from eventa_search.evaluation.examples import DEPTH, Judged, read_judged
 from eventa_search.evaluation.metrics import overall, ranking_values
-from eventa_search.evaluation.runs import read_run
+from eventa_search.evaluation.runs.files import read_run
+from eventa_search.evaluation.runs.tasks import TASKS
 from eventa_search.evaluation.significance import Comparison, compare, confidence_interval, holm
-from eventa_search.evaluation.tasks import TASKS
+from eventa_search.index.catalogue.tables import Tables
 from eventa_search.index.folder import IndexFolder
 from eventa_search.index.snapshot import Snapshot
-from eventa_search.index.tables import Tables
+from eventa_search.tuning.examples import DEPTH, Judged, read_judged
 
 _OVERALL = TASKS["track2"].weights
 _LABELS = {"mrr": "MRR@10", "ndcg@10": "nDCG@10", "overall": "Overall"}

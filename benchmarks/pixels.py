@@ -29,11 +29,11 @@ from benchmarks.speed_encoding import (
     stored_photos,
     vectors_of,
 )
-from benchmarks.speed_meter import Row
+from benchmarks.support.speed_meter import Row
 from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.archive.queries import read_labelled_queries
 from eventa_search.arrays import Floats, unit_length
-from eventa_search.index.records import StoredPhoto
+from eventa_search.index.catalogue.records import StoredPhoto
 from eventa_search.models.hub.clip_files import load_open_clip
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.loading import load_recipe

@@ -31,9 +31,9 @@ import urllib3
 
 from eventa_search import Searcher
 from eventa_search.archive.queries import read_labelled_queries
+from eventa_search.encoding.photo_reading import read_photo
 from eventa_search.index.folder import IndexFolder
 from eventa_search.index.snapshot import Snapshot
-from eventa_search.indexing.photo_files import read_photo
 
 EXISTING = click.Path(exists=True, path_type=Path)
 COMMAND = [sys.executable, "-m", "eventa_search"]

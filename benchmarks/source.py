@@ -13,7 +13,7 @@ from typing import TypeVar
 
 import click
 
-from benchmarks.source_arms import Arms, Case, Record, measured
+from benchmarks.support.source_arms import Arms, Case, Record, measured
 from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.models.pool import ModelPool
 

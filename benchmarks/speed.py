@@ -18,9 +18,16 @@ from statistics import median
 import click
 import numpy as np
 
-from benchmarks import speed_peers
-from benchmarks.speed_meter import Row, disk_megabytes, report, run_command
-from benchmarks.speed_systems import BM25_ALONE, GROUPS, Answer, Contestant, Places, query_vectors
+from benchmarks.support import speed_peers
+from benchmarks.support.speed_meter import Row, disk_megabytes, report, run_command
+from benchmarks.support.speed_systems import (
+    BM25_ALONE,
+    GROUPS,
+    Answer,
+    Contestant,
+    Places,
+    query_vectors,
+)
 from eventa_search.archive.articles import read_articles
 from eventa_search.archive.queries import LabelledQuery, read_labelled_queries
 

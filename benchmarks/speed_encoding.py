@@ -20,14 +20,14 @@ from PIL import Image
 from sentence_transformers import SentenceTransformer
 from transformers import AutoImageProcessor, AutoModel
 
-from benchmarks.speed_meter import Row, report
+from benchmarks.support.speed_meter import Row, report
 from eventa_search.archive.articles import read_articles
 from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.archive.queries import read_labelled_queries
 from eventa_search.arrays import Floats, Ints, unit_length
-from eventa_search.index.records import StoredArticle, StoredPhoto, digest
-from eventa_search.indexing.cutting import cut_articles
-from eventa_search.indexing.workforce import LocalWorkforce
+from eventa_search.encoding.encoders import LocalWorkforce
+from eventa_search.index.catalogue.records import StoredArticle, StoredPhoto, digest
+from eventa_search.indexing.ingest.cutting import cut_articles
 from eventa_search.models.encoders.vision import VisionEncoder
 from eventa_search.models.pool import ModelPool
 from eventa_search.models.runtime.device import Runtime

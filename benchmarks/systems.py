@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
-from benchmarks.systems_track1 import track1_table
-from benchmarks.systems_track2 import track2_table
+from benchmarks.support.systems_track1 import track1_table
+from benchmarks.support.systems_track2 import track2_table
 from eventa_search.cli import options
 from eventa_search.errors import EventaError
 

@@ -11,7 +11,7 @@ import pytest
 
 from eventa_search.archive.articles import read_articles
 from eventa_search.errors import InputError
-from eventa_search.evaluation.runs import read_run
+from eventa_search.evaluation.runs.files import read_run
 from eventa_search.search.arguments import checked_text
 from tests.support.exports import parquet, saved, workbook
 
@@ -28,7 +28,7 @@ except eventa_search.EventaError as error:
     print(error)
 """
 ARTICLES = "from eventa_search.archive.articles import read_articles; list(read_articles(path))"
-RUN = "from eventa_search.evaluation.runs import read_run; read_run(path)"
+RUN = "from eventa_search.evaluation.runs.files import read_run; read_run(path)"
 
 
 def refusal(code, path, megabytes=400):

@@ -14,13 +14,13 @@ import click
 
 from eventa_search import CaptionRequest, EventaError
 from eventa_search.archive.queries import read_caption_queries, read_labelled_queries
-from eventa_search.captioning.prompting import Prompts
+from eventa_search.captioning.generative.prompting import Prompts
 from eventa_search.cli import options
 from eventa_search.errors import InputError, RecipeError
 from eventa_search.imaging.decode import open_photo
 from eventa_search.index.folder import IndexFolder
 from eventa_search.index.snapshot import Snapshot
-from eventa_search.models.lora import Example, Schedule, Tuner
+from eventa_search.models.chat.lora import Example, Schedule, Tuner
 from eventa_search.models.pool import ModelPool
 from eventa_search.models.runtime.device import choose_runtime
 from eventa_search.progress import progress

@@ -1,4 +1,4 @@
-"""Fit the extractive captioner's weights, and print them for captioning/facts/salience.py.
+"""Fit the extractive captioner's weights, and print them for captioning/extractive/salience.py.
 
 python tools/fit_salience.py ARTICLES CAPTIONS
 """
@@ -14,14 +14,14 @@ import numpy as np
 from eventa_search.archive.articles import read_articles
 from eventa_search.archive.queries import read_labelled_queries
 from eventa_search.captioning.evidence import gather_evidence
-from eventa_search.captioning.facts.salience import (
+from eventa_search.captioning.extractive.salience import (
     MOST_MENTIONS,
     WEIGHTS,
     Floats,
     Salience,
     first_sentences,
 )
-from eventa_search.captioning.facts.story import Story
+from eventa_search.captioning.extractive.story import Story
 from eventa_search.text.ngrams import LONGEST_GRAM, Gram, lower_tokens, ngrams
 from eventa_search.values import Article
 

@@ -19,14 +19,14 @@ import numpy as np
 
 from eventa_search import Article
 from eventa_search.arrays import Floats, Ints, unit_length
+from eventa_search.index.catalogue.records import StoredPhoto, digest
 from eventa_search.index.derive import derive
 from eventa_search.index.draft import Draft
 from eventa_search.index.folder import IndexFolder
 from eventa_search.index.manifest import StageRecord
-from eventa_search.index.records import StoredPhoto, digest
 from eventa_search.index.snapshot import Snapshot
-from eventa_search.index.vectors import PROBE_KEY, VectorFile, vector_file_name
-from eventa_search.indexing.adapters import fit_adapter
+from eventa_search.index.vectors.raw import PROBE_KEY, VectorFile, vector_file_name
+from eventa_search.indexing.fitting.adapters import fit_adapter
 from eventa_search.indexing.maintenance import amending
 from eventa_search.indexing.stage_plan import take_in
 from eventa_search.recipes.stages import ClipStage, TextStage, VisionStage

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from eventa_search.captioning.caption import Sentence
-from eventa_search.captioning.extractive import ExtractiveCaptioner
+from eventa_search.captioning.extractive.captioner import ExtractiveCaptioner
 from eventa_search.captioning.grounding import Grounds
 from eventa_search.captioning.language import LANGUAGES
 from eventa_search.captioning.length import sentences_that_fit

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from eventa_search.captioning.facts.statements import Kind
-from eventa_search.captioning.facts.story import Story
+from eventa_search.captioning.extractive.statements import Kind
+from eventa_search.captioning.extractive.story import Story
 from eventa_search.dates import DateLike, iso_date
 from eventa_search.recipes.caption import LanguageName
 from eventa_search.text import neutral_sentences

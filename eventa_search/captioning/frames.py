@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from eventa_search.captioning.evidence import Evidence
-from eventa_search.captioning.facts.statements import as_sentence
+from eventa_search.captioning.extractive.statements import as_sentence
 from eventa_search.text.entities import MONTHS
 from eventa_search.text.sentences import split_sentences
 

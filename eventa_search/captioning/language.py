@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from eventa_search.captioning.facts import statements
+from eventa_search.captioning.extractive import statements
 from eventa_search.recipes.caption import LanguageName
 from eventa_search.text import neutral_sentences, sentences
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from eventa_search.captioning.evidence import Evidence
-from eventa_search.captioning.facts.story import Story
-from eventa_search.captioning.verbatim import whole_sentences
+from eventa_search.captioning.extractive.story import Story
+from eventa_search.captioning.extractive.verbatim import whole_sentences
 from eventa_search.captioning.windows import Embed, about_the_photo
 from eventa_search.text.ngrams import count_words
 

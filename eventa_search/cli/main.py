@@ -9,22 +9,13 @@ import click
 from eventa_search.cli.output import printable, warn
 from eventa_search.errors import EventaError
 
-# Each is a module of this package, which holds a command of the same name.
-_COMMANDS = (
-    "demo",
-    "index",
-    "search",
-    "source",
-    "caption",
-    "serve",
-    "run",
-    "evaluate",
-    "fuse",
-    "train",
-    "tune",
-    "recipes",
-    "fetch",
-)
+# Each command is in a module of its own name, in the folder that lists it.
+_FOLDERS = {
+    "asking": "demo search source caption serve",
+    "indexes": "index train tune recipes fetch",
+    "runs": "run evaluate fuse",
+}
+_COMMANDS = {name: folder for folder, names in _FOLDERS.items() for name in names.split()}
 
 
 class _Warnings(logging.Handler):
@@ -39,7 +30,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        return getattr(import_module(f"{__package__}.{cmd_name}"), cmd_name)
+        return getattr(import_module(f"{__package__}.{_COMMANDS[cmd_name]}.{cmd_name}"), cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         logger, handler = logging.getLogger("eventa_search"), _Warnings(logging.WARNING)

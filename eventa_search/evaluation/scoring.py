@@ -12,13 +12,13 @@ import numpy as np
 from eventa_search.archive.files import PathLike
 from eventa_search.arrays import Floats
 from eventa_search.errors import InputError, ModelError, PhotoError
-from eventa_search.evaluation.answers import Answer, Run
 from eventa_search.evaluation.cider import cider_scores
 from eventa_search.evaluation.clipscore import CHALLENGE_CLIP, ClipScore
 from eventa_search.evaluation.metrics import overall, ranking_values
-from eventa_search.evaluation.runs import read_run
-from eventa_search.evaluation.tasks import Task
-from eventa_search.evaluation.trec import with_spaces_restored
+from eventa_search.evaluation.runs.answers import Answer, Run
+from eventa_search.evaluation.runs.files import read_run
+from eventa_search.evaluation.runs.tasks import Task
+from eventa_search.evaluation.runs.trec import with_spaces_restored
 from eventa_search.evaluation.truth import Truth
 
 _log = logging.getLogger(__name__)

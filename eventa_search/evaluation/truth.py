@@ -14,8 +14,8 @@ from eventa_search.archive.queries import (
     optional_photos,
 )
 from eventa_search.errors import InputError
-from eventa_search.evaluation import trec
-from eventa_search.evaluation.tasks import Unit
+from eventa_search.evaluation.runs import trec
+from eventa_search.evaluation.runs.tasks import Unit
 
 _ANSWER_COLUMNS: dict[Unit, tuple[str, ...]] = {"article": ARTICLE_COLUMNS, "image": IMAGE_COLUMNS}
 _CAPTION_COLUMNS = ("caption", "reference_caption", "query_text")

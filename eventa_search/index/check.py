@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from eventa_search.errors import StorageError
-from eventa_search.index.catalogue import CATALOGUE, Catalogue
-from eventa_search.index.draft import describe_file
-from eventa_search.index.records import (
+from eventa_search.index.catalogue.connection import CATALOGUE, Catalogue
+from eventa_search.index.catalogue.records import (
     CARD_MARK,
     article_from_json,
     article_summary,
@@ -16,8 +15,9 @@ from eventa_search.index.records import (
     link_rows,
     text_checksum,
 )
+from eventa_search.index.draft import describe_file
 from eventa_search.index.snapshot import Snapshot
-from eventa_search.index.vectors import damaged_records, map_records
+from eventa_search.index.vectors.raw import damaged_records, map_records
 from eventa_search.progress import progress
 
 

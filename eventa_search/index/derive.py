@@ -2,17 +2,17 @@
 
 from itertools import takewhile
 
-from eventa_search.index.analysis import Analyser
 from eventa_search.index.draft import Draft
-from eventa_search.index.inputs import input_keys, row_count
-from eventa_search.index.lexical import is_readable
-from eventa_search.index.lexical_writing import write_lexical_part
-from eventa_search.index.lucene import lucene_version
+from eventa_search.index.lucene.analysis import Analyser
+from eventa_search.index.lucene.documents import write_lexical_part
+from eventa_search.index.lucene.opened import is_readable
+from eventa_search.index.lucene.writing import lucene_version
 from eventa_search.index.manifest import Part, StageRecord
 from eventa_search.index.snapshot import Snapshot
-from eventa_search.index.sparse_index import write_sparse_part
-from eventa_search.index.vector_index import write_vector_part
-from eventa_search.index.vectors import VectorFile
+from eventa_search.index.vectors.inputs import input_keys, row_count
+from eventa_search.index.vectors.nearest import write_vector_part
+from eventa_search.index.vectors.raw import VectorFile
+from eventa_search.index.vectors.sparse_index import write_sparse_part
 from eventa_search.recipes.stages import AttentionStage, LuceneStage, Stage
 
 

@@ -10,11 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from eventa_search.index.catalogue import Catalogue
-from eventa_search.index.folder import remove, sync
-from eventa_search.index.ledger import Ledger
-from eventa_search.index.manifest import FileRecord, Manifest, StageRecord
-from eventa_search.index.records import (
+from eventa_search.index.catalogue.connection import Catalogue
+from eventa_search.index.catalogue.ledger import Ledger
+from eventa_search.index.catalogue.records import (
     CARD_MARK,
     PHOTO_COLUMNS,
     StoredArticle,
@@ -25,6 +23,8 @@ from eventa_search.index.records import (
     link_rows,
     text_checksum,
 )
+from eventa_search.index.folder import remove, sync
+from eventa_search.index.manifest import FileRecord, Manifest, StageRecord
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.values import Article
 

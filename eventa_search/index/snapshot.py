@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from eventa_search.errors import StorageError
-from eventa_search.index.catalogue import Catalogue
+from eventa_search.index.catalogue.connection import Catalogue
+from eventa_search.index.catalogue.tables import Tables
 from eventa_search.index.folder import IndexFolder, damaged, storage_errors
-from eventa_search.index.lexical import LexicalIndex
+from eventa_search.index.lucene.opened import LexicalIndex
 from eventa_search.index.manifest import Manifest, StageRecord
-from eventa_search.index.projection import Projection
-from eventa_search.index.tables import Tables
-from eventa_search.index.vector_index import VectorIndex
-from eventa_search.index.vectors import Records, map_records
+from eventa_search.index.vectors.nearest import VectorIndex
+from eventa_search.index.vectors.projection import Projection
+from eventa_search.index.vectors.raw import Records, map_records
 from eventa_search.recipes.stages import LuceneStage
 
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from eventa_search.arrays import Mask
+from eventa_search.index.catalogue.records import CARD_MARK
 from eventa_search.index.folder import size_on_disk
 from eventa_search.index.manifest import StageRecord
-from eventa_search.index.records import CARD_MARK
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.recipes.stages import LuceneStage
 

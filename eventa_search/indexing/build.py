@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
+from eventa_search.encoding.encoders import LocalWorkforce, Workforce
+from eventa_search.encoding.missing import Work, encode_passages, encode_photos
 from eventa_search.errors import ModelError, ModelLoadError, RecipeError
 from eventa_search.index.derive import derive
 from eventa_search.index.draft import Draft
-from eventa_search.index.inputs import input_keys
 from eventa_search.index.manifest import LeftOut, StageRecord
 from eventa_search.index.snapshot import Snapshot
-from eventa_search.indexing.adapters import fit_adapter
-from eventa_search.indexing.encoding import Work, encode_passages, encode_photos
-from eventa_search.indexing.fitting import fit_projections, is_due_for_fitting
+from eventa_search.index.vectors.inputs import input_keys
+from eventa_search.indexing.fitting.adapters import fit_adapter
+from eventa_search.indexing.fitting.schedule import fit_projections, is_due_for_fitting
 from eventa_search.indexing.stage_plan import leave_out, take_in
 from eventa_search.indexing.vector_supply import VectorSupply
-from eventa_search.indexing.workforce import LocalWorkforce, Workforce
 from eventa_search.models.hub.clip_files import activation_fault
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.stages import ClipStage, LuceneStage, VectorStage
@@ -136,7 +136,7 @@ class Build:
     def _workforce(self, stages: Iterable[VectorStage]) -> AbstractContextManager[Workforce]:
         if self._ray is None:
             return nullcontext(LocalWorkforce(self._models))
-        from eventa_search.indexing.cluster import ray_workforce
+        from eventa_search.encoding.cluster import ray_workforce
 
         probes = {stage: self._supply.probe(stage) for stage in stages}
         commits = {stage: self._supply.commit(stage) for stage in probes}

@@ -13,8 +13,8 @@ import numpy as np
 from eventa_search.index.draft import Draft
 from eventa_search.index.folder import FORMAT_VERSION
 from eventa_search.index.manifest import FORMAT_1_SIGLIP, SIGLIP
-from eventa_search.indexing.cards import update_cards
-from eventa_search.indexing.takedowns import id_mark, marks_of
+from eventa_search.indexing.ingest.cards import update_cards
+from eventa_search.indexing.ingest.takedowns import id_mark, marks_of
 from eventa_search.recipes.loading import stored_recipe
 from eventa_search.recipes.stages import LuceneStage, Stage, VisionStage
 

@@ -11,14 +11,14 @@ from eventa_search.arrays import Floats
 from eventa_search.errors import StorageError
 from eventa_search.index.draft import Draft, describe_file
 from eventa_search.index.folder import is_passing
-from eventa_search.index.inputs import photo_inputs
 from eventa_search.index.manifest import Manifest, StageRecord
-from eventa_search.index.vectors import map_records, stored_probe
-from eventa_search.indexing.photo_files import is_in_place
+from eventa_search.index.vectors.inputs import photo_inputs
+from eventa_search.index.vectors.raw import map_records, stored_probe
+from eventa_search.indexing.ingest.photo_files import is_in_place
+from eventa_search.indexing.ingest.rights import keep_rights
+from eventa_search.indexing.ingest.vanishing import check_not_vanished, is_under
 from eventa_search.indexing.rewriting import copied, copy_ledgers
-from eventa_search.indexing.rights import keep_rights
 from eventa_search.indexing.session import WriteSession
-from eventa_search.indexing.vanishing import check_not_vanished, is_under
 from eventa_search.models.pool import same_weights
 from eventa_search.recipes.loading import stored_recipe
 from eventa_search.recipes.stages import Stage

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from eventa_search.index.catalogue.records import article_to_json
 from eventa_search.index.draft import Draft, NewArticle
 from eventa_search.index.manifest import Adapter
-from eventa_search.index.records import article_to_json
-from eventa_search.indexing.cataloguing import insert_in_batches
+from eventa_search.indexing.ingest.cataloguing import insert_in_batches
 from eventa_search.progress import progress
 
 

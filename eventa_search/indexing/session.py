@@ -8,10 +8,10 @@ from pathlib import Path
 
 from eventa_search.archive.formats.tables import write_table
 from eventa_search.errors import StorageError
-from eventa_search.index.catalogue import Catalogue
+from eventa_search.index.catalogue.connection import Catalogue
 from eventa_search.index.draft import Draft
 from eventa_search.index.folder import FORMAT_VERSION, IndexFolder, remove
-from eventa_search.index.lexical import lucene_cache
+from eventa_search.index.lucene.opened import lucene_cache
 from eventa_search.index.manifest import Manifest
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.indexing.migration import migrate

@@ -8,7 +8,7 @@ from eventa_search.arrays import Floats
 from eventa_search.errors import ModelError
 from eventa_search.index.draft import Draft
 from eventa_search.index.manifest import StageRecord
-from eventa_search.index.vectors import PROBE_KEY, VectorFile, stored_probe, vector_file_name
+from eventa_search.index.vectors.raw import PROBE_KEY, VectorFile, stored_probe, vector_file_name
 from eventa_search.models.pool import ModelPool, same_weights
 from eventa_search.recipes.stages import VectorStage
 

@@ -12,20 +12,20 @@ from eventa_search.archive.articles.corrections import Earlier
 from eventa_search.archive.articles.fields import remembered_columns
 from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.errors import InputError, StorageError
+from eventa_search.index.catalogue.tables import Tables
 from eventa_search.index.draft import Draft
 from eventa_search.index.folder import storage_errors
 from eventa_search.index.manifest import Manifest
-from eventa_search.index.tables import Tables
 from eventa_search.indexing.build import Build
-from eventa_search.indexing.cards import update_cards
-from eventa_search.indexing.cataloguing import catalogue_articles, restore_to_articles
-from eventa_search.indexing.deletion import delete_items
-from eventa_search.indexing.folder_scan import scan_folder
+from eventa_search.indexing.ingest.cards import update_cards
+from eventa_search.indexing.ingest.cataloguing import catalogue_articles, restore_to_articles
+from eventa_search.indexing.ingest.deletion import delete_items
+from eventa_search.indexing.ingest.folder_scan import scan_folder
+from eventa_search.indexing.ingest.rights import keep_rights
+from eventa_search.indexing.ingest.takedowns import Takedowns
 from eventa_search.indexing.overwriting import Overwriting, begin_overwriting
-from eventa_search.indexing.rights import keep_rights
 from eventa_search.indexing.session import WriteSession
 from eventa_search.indexing.stage_plan import StageRequest, new_stages
-from eventa_search.indexing.takedowns import Takedowns
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.loading import RecipeName, load_recipe, stored_recipe
 from eventa_search.values import Article

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from eventa_search.arrays import Floats, Mask
-from eventa_search.ranking.registration import Overlay
-from eventa_search.ranking.repainting import blurred, grey, recoloured
+from eventa_search.matching.registration import Overlay
+from eventa_search.matching.repainting import blurred, grey, recoloured
 
 MARKS_SIDE = 352
 _RIM = 4

@@ -8,7 +8,7 @@ import numpy as np
 
 from eventa_search.arrays import Floats, Mask
 from eventa_search.imaging.framing import Pixels
-from eventa_search.ranking.repainting import blurred, grown
+from eventa_search.matching.repainting import blurred, grown
 
 TEXTURE_SIDE = 256
 _GROUND_WINDOW, _FINE_PRINT = 15, np.ones((7, 7))

@@ -4,7 +4,6 @@ import os
 import tomllib
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +17,11 @@ from eventa_search.recipes.recipe import Recipe, without_caller_only
 RecipeName = str | os.PathLike[str]
 
 _LONGEST_CHAIN = 20
+_NAMED = {file.stem: file for file in Path(__file__).with_name("named").rglob("*.toml")}
 
 
 def recipe_names() -> list[str]:
-    names = (entry.name for entry in files(__package__).iterdir())
-    return sorted(name.removesuffix(".toml") for name in names if name.endswith(".toml"))
+    return sorted(_NAMED)
 
 
 def load_recipe(name: RecipeName) -> Recipe:
@@ -69,8 +68,7 @@ def _check_stage_names(names: Iterable[str], origin: str) -> None:
 def _read(name: str, folder: Path, links_left: int) -> dict[str, Any]:
     if not links_left:
         raise RecipeError(f"recipe {name} extends itself. Remove one of the `extends` lines.")
-    is_named = name in recipe_names()
-    source = files(__package__).joinpath(f"{name}.toml") if is_named else folder / name
+    source = _NAMED.get(name, folder / name)
     try:
         values = tomllib.loads(source.read_text(encoding="utf-8-sig"))
     except FileNotFoundError as error:

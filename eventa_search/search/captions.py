@@ -8,7 +8,7 @@ from typing import get_args
 from PIL import Image
 
 from eventa_search.captioning.caption import Caption
-from eventa_search.captioning.desk import Desk, Task
+from eventa_search.captioning.captioners import Desk, Task
 from eventa_search.captioning.editing import Draft
 from eventa_search.captioning.evidence import gather_evidence
 from eventa_search.captioning.grounding import Grounds

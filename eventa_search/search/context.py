@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from eventa_search.errors import ModelError, ModelLoadError, NotIndexedError, RecipeError
-from eventa_search.index.lexical import LexicalIndex
+from eventa_search.index.catalogue.records import StoredPhoto
+from eventa_search.index.lucene.opened import LexicalIndex
 from eventa_search.index.manifest import StageRecord
-from eventa_search.index.records import StoredPhoto
 from eventa_search.index.snapshot import Snapshot
-from eventa_search.index.sparse_index import SparseIndex
-from eventa_search.index.vector_index import VectorIndex
+from eventa_search.index.vectors.nearest import VectorIndex
+from eventa_search.index.vectors.sparse_index import SparseIndex
 from eventa_search.models.hub.commits import commit_on_disk
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.base import merged

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from eventa_search.hits import ArticleHit, Hits, PhotoHit
-from eventa_search.index.records import GivenDetails, StoredArticle, is_card
+from eventa_search.index.catalogue.records import GivenDetails, StoredArticle, is_card
 from eventa_search.search.context import SearchContext
 from eventa_search.search.period import Period
 from eventa_search.values import Description, Photo

@@ -7,13 +7,13 @@ from PIL import Image
 
 from eventa_search.arrays import Floats
 from eventa_search.errors import RecipeError
-from eventa_search.search.adapters import fitting_position
 from eventa_search.search.context import SearchContext
 from eventa_search.search.descriptions import with_embedded
-from eventa_search.search.source import SourcePipeline
+from eventa_search.search.photos.adapters import fitting_position
 from eventa_search.search.tracing.candidate import Candidate
+from eventa_search.search.tracing.pipeline import SourcePipeline
 from eventa_search.search.tracing.query import QueryPhoto
-from eventa_search.search.tracing.rerankers import FrameReranker
+from eventa_search.search.tracing.reranking.rerankers import FrameReranker
 from eventa_search.search.tracing.verification import verify
 from eventa_search.values import Article, Photo, photos_of
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from eventa_search.errors import NotIndexedError
 from eventa_search.hits import Hits, PhotoHit
-from eventa_search.index.records import StoredPhoto, card_id
+from eventa_search.index.catalogue.records import StoredPhoto, card_id
 from eventa_search.search.context import SearchContext
 from eventa_search.search.descriptions import described_photos
 from eventa_search.text.cleaning import clean_article

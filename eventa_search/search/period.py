@@ -8,8 +8,8 @@ import numpy as np
 from eventa_search.arrays import Floats, Ints, Mask
 from eventa_search.dates import DateLike, is_before, iso_date, time_span, utc_offset
 from eventa_search.errors import InputError
-from eventa_search.index.offsets import article_offsets, link_offsets
-from eventa_search.index.tables import Tables
+from eventa_search.index.catalogue.offsets import article_offsets, link_offsets
+from eventa_search.index.catalogue.tables import Tables
 
 _LARGEST_OFFSET = 24 * 3600
 

@@ -13,16 +13,16 @@ from PIL import Image
 from eventa_search.arrays import Floats, Ints
 from eventa_search.errors import EventaError, ModelError, PhotoError, RecipeError
 from eventa_search.imaging.decode import open_photo
-from eventa_search.index.records import StoredPhoto
+from eventa_search.index.catalogue.records import StoredPhoto
 from eventa_search.models.plugins import load_plugin
 from eventa_search.ranking.joining import sigmoid
 from eventa_search.ranking.signals import Column
 from eventa_search.recipes.scorers import PhotoScorer, Reranker, ScorerSettings
-from eventa_search.search.candidates import ArticleCandidates, TextQuery
+from eventa_search.search.articles.candidates import ArticleCandidates, TextQuery
 from eventa_search.search.context import SearchContext
 
 if TYPE_CHECKING:
-    from eventa_search.search.photo_candidates import PhotoCandidates
+    from eventa_search.search.photos.candidates import PhotoCandidates
 
 Score = Callable[[str, list[Any]], Floats]
 
@@ -84,17 +84,17 @@ def _reranker(context: SearchContext, settings: Reranker) -> Score:
     if settings.is_own:
         return _own(context, "reranker", settings)
     if settings.scorer == "cross_encoder":
-        from eventa_search.models.cross_encoder import CrossEncoder
+        from eventa_search.models.scorers.cross_encoder import CrossEncoder
 
         encoder = _model(context, settings, CrossEncoder)
         return lambda query, texts: sigmoid(encoder.score(query, texts))
     if settings.scorer == "yes_no":
-        from eventa_search.models.yes_no import YesNoReranker
+        from eventa_search.models.scorers.yes_no import YesNoReranker
 
         judge = _model(context, settings, YesNoReranker)
         asking = settings.instruction, settings.max_tokens
         return lambda query, texts: sigmoid(judge.score(query, texts, *asking))
-    from eventa_search.models.late_interaction import LateInteraction
+    from eventa_search.models.scorers.late_interaction import LateInteraction
 
     score: Score = _model(context, settings, LateInteraction).score
     return score
@@ -103,7 +103,7 @@ def _reranker(context: SearchContext, settings: Reranker) -> Score:
 def _photo_scorer(query: TextQuery, settings: PhotoScorer) -> Score:
     if settings.is_own:
         return partial(_score_files, query, _own(query.context, "photo_scorer", settings))
-    from eventa_search.models.joint_embedding import PHOTO_SIDE, JointEmbedding
+    from eventa_search.models.scorers.joint_embedding import PHOTO_SIDE, JointEmbedding
 
     model = _model(query.context, settings, JointEmbedding)
 

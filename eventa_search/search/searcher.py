@@ -19,11 +19,11 @@ from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.loading import RecipeName
 from eventa_search.search import lookups
 from eventa_search.search.arguments import checked_k, checked_list, checked_text
-from eventa_search.search.articles import ArticlePipeline
+from eventa_search.search.articles.pipeline import ArticlePipeline
 from eventa_search.search.context import SearchContext
 from eventa_search.search.descriptions import described_articles, described_photos
 from eventa_search.search.period import Period
-from eventa_search.search.photos import PhotoPipeline
+from eventa_search.search.photos.pipeline import PhotoPipeline
 from eventa_search.values import Article
 
 # Tracing and captioning are imported on first use, so that a search by text starts sooner.
@@ -196,7 +196,7 @@ class Searcher:
 
     def batch_search_by_image(self, photos: Iterable[PhotoLike], k: int = 10) -> list[SourceHits]:
         from eventa_search.imaging.decode import open_query
-        from eventa_search.search.source import SourcePipeline
+        from eventa_search.search.tracing.pipeline import SourcePipeline
 
         k = checked_k(k)
         return self._in_chunks(
@@ -217,7 +217,7 @@ class Searcher:
         """`sources` holds a hit of `search_by_image` for each photo, which is then not traced."""
         from eventa_search.imaging.decode import open_query
         from eventa_search.search.captions import CaptionJob, CaptionPipeline
-        from eventa_search.search.source import SourcePipeline
+        from eventa_search.search.tracing.pipeline import SourcePipeline
 
         def write(context: SearchContext, chunk: list[PhotoLike]) -> list[Caption]:
             images = [open_query(photo) for photo in chunk]

@@ -6,12 +6,12 @@ from collections.abc import Callable
 import numpy as np
 from PIL import Image
 
-from eventa_search.captioning.desk import Desk
+from eventa_search.captioning.captioners import Desk
 from eventa_search.errors import RecipeError
 from eventa_search.search.context import SearchContext
 from eventa_search.search.period import Period
-from eventa_search.search.photos import PhotoPipeline
-from eventa_search.search.source import SourcePipeline
+from eventa_search.search.photos.pipeline import PhotoPipeline
+from eventa_search.search.tracing.pipeline import SourcePipeline
 
 _log = logging.getLogger(__name__)
 

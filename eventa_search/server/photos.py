@@ -10,7 +10,7 @@ from PIL import Image
 
 from eventa_search.errors import PhotoError
 from eventa_search.imaging.decode import open_photo, opened
-from eventa_search.index.records import digest
+from eventa_search.index.catalogue.records import digest
 
 Size = Literal["thumbnail", "large", "original"]
 

@@ -8,7 +8,7 @@ from eventa_search.archive.articles import read_articles
 from eventa_search.archive.photos.batches import read_photo_batch
 from eventa_search.archive.queries import read_labelled_queries, read_text_queries
 from eventa_search.errors import InputError
-from eventa_search.evaluation.runs import read_run
+from eventa_search.evaluation.runs.files import read_run
 from eventa_search.evaluation.truth import read_truth
 from tests.support.exports import parquet, saved, table, workbook
 

@@ -3,8 +3,8 @@ import pytest
 from eventa_search import Article, CaptionRequest, IndexWriter, Photo, Searcher
 from eventa_search.captioning.editing import write_caption
 from eventa_search.captioning.evidence import gather_evidence
-from eventa_search.captioning.extractive import ExtractiveCaptioner
-from eventa_search.captioning.generative import GenerativeCaptioner
+from eventa_search.captioning.extractive.captioner import ExtractiveCaptioner
+from eventa_search.captioning.generative.captioner import GenerativeCaptioner
 from eventa_search.captioning.grounding import Grounds
 from eventa_search.models.chat.protocol import Reply
 from eventa_search.recipes.caption import CaptionSettings

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from eventa_search.cli.evaluate import evaluate
+from eventa_search.cli.runs.evaluate import evaluate
 from eventa_search.errors import InputError
 
 RANKING = ["map", "mrr", "r@1", "r@5", "r@10", "ndcg@10"]

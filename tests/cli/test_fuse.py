@@ -1,9 +1,9 @@
 import pytest
 from click.testing import CliRunner
 
-from eventa_search.cli.fuse import fuse
+from eventa_search.cli.runs.fuse import fuse
 from eventa_search.errors import InputError
-from eventa_search.evaluation.runs import read_run
+from eventa_search.evaluation.runs.files import read_run
 
 
 @pytest.fixture

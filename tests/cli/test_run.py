@@ -8,7 +8,7 @@ from PIL import Image
 
 from eventa_search import IndexWriter, Searcher
 from eventa_search.demo.archive import write_archive
-from eventa_search.evaluation.runs import read_run
+from eventa_search.evaluation.runs.files import read_run
 
 TRUTH = (
     "image_index,caption,retrieved_article_id,retrieved_image_id\r\n"
@@ -58,7 +58,7 @@ def asked(cli, monkeypatch):
             raise KeyboardInterrupt
         return search(searcher, chunk, **options)
 
-    monkeypatch.setattr("eventa_search.evaluation.batch._TEXTS_AT_ONCE", 1)
+    monkeypatch.setattr("eventa_search.evaluation.runs.batch._TEXTS_AT_ONCE", 1)
     monkeypatch.setattr(Searcher, "batch_search_articles", watched)
     resumed = False
     assert cli(*ARTICLES.split()).exit_code == 1

@@ -4,7 +4,7 @@ import pytest
 import pytrec_eval
 
 from eventa_search.evaluation.metrics import overall, ranking_metrics, ranking_values
-from eventa_search.evaluation.tasks import TASKS
+from eventa_search.evaluation.runs.tasks import TASKS
 
 TREC_NAMES = {
     "map": "map",

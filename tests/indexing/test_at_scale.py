@@ -6,9 +6,12 @@ import signal
 import pytest
 
 from eventa_search import Searcher
+from eventa_search import parallel as workers
 from eventa_search.errors import StorageError
-from eventa_search.index import compressed, lexical_writing, vector_index, workers
-from eventa_search.indexing import cutting
+from eventa_search.index.lucene import documents as lexical_writing
+from eventa_search.index.vectors import compressed
+from eventa_search.index.vectors import nearest as vector_index
+from eventa_search.indexing.ingest import cutting
 from eventa_search.indexing.maintenance import compact
 from tests.support.archives import article, articles, ranked, write
 

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from eventa_search import Article, EventaError, IndexWriter, Photo, Searcher
-from eventa_search.index.catalogue import Catalogue
+from eventa_search.index.catalogue.connection import Catalogue
 from eventa_search.index.folder import IndexFolder
 from eventa_search.index.snapshot import Snapshot
 from tests.support.archives import articles, write

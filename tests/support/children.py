@@ -11,9 +11,9 @@ import signal
 from contextlib import contextmanager, suppress
 
 from eventa_search import EventaError, IndexWriter, Searcher
-from eventa_search.index import lucene
-from eventa_search.index.catalogue import Catalogue
-from eventa_search.index.vectors import VectorFile
+from eventa_search.index.catalogue.connection import Catalogue
+from eventa_search.index.lucene import writing as lucene
+from eventa_search.index.vectors.raw import VectorFile
 from eventa_search.indexing import maintenance
 from tests.support import archives
 

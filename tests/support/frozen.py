@@ -12,7 +12,7 @@ from contextlib import chdir
 from pathlib import Path
 
 from eventa_search.index.folder import FORMAT_VERSION
-from eventa_search.index.lucene import lucene_version
+from eventa_search.index.lucene.writing import lucene_version
 from tests.support import tiny_text
 from tests.support.archives import article, articles, write
 

@@ -79,8 +79,8 @@ def _write_pairs(file):
 
 
 def _make():
-    from eventa_search.evaluation.tuning import tune
-    from eventa_search.indexing.training import train
+    from eventa_search.tuning.training import train
+    from eventa_search.tuning.weights import tune
 
     save_models()
     _draw(Path("photos"))

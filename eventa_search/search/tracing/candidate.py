@@ -11,7 +11,7 @@ from eventa_search.errors import PhotoError
 from eventa_search.hits import Proof
 from eventa_search.imaging.decode import open_photo
 from eventa_search.imaging.views import View
-from eventa_search.index.records import StoredPhoto, digest
+from eventa_search.index.catalogue.records import StoredPhoto, digest
 from eventa_search.search.tracing.query import Pose
 
 # Enough for a small crop to be compared at full detail.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.source import SourceSettings
 from eventa_search.search.tracing.candidate import Candidate
-from eventa_search.search.tracing.rerankers import reranker_makers
+from eventa_search.search.tracing.reranking.rerankers import reranker_makers
 from eventa_search.search.tracing.shortlist import Shortlist
 from eventa_search.search.tracing.trace import Trace
 from eventa_search.search.tracing.verification import verify

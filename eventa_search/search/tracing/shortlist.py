@@ -7,7 +7,7 @@ import numpy as np
 
 from eventa_search.arrays import Floats, Ints, Mask
 from eventa_search.errors import RecipeError
-from eventa_search.index.vector_index import VectorIndex
+from eventa_search.index.vectors.nearest import VectorIndex
 from eventa_search.models.pool import PhotoEncoder
 from eventa_search.ranking.likeness import reciprocal_ranks
 from eventa_search.recipes.source import ViewName

@@ -8,8 +8,8 @@ from eventa_search.arrays import Floats
 from eventa_search.ranking.uncertainty import Certainty
 from eventa_search.recipes.source import SourceSettings
 from eventa_search.search.tracing.candidate import Candidate
-from eventa_search.search.tracing.finding import Reranker
 from eventa_search.search.tracing.query import Pose, QueryPhoto
+from eventa_search.search.tracing.reranking.protocol import Reranker
 
 # A photo is the rival of another if its likeness to the query is at least this share of theirs.
 _RIVALRY = 0.75

@@ -8,8 +8,9 @@ import numpy as np
 from eventa_search.arrays import Floats
 from eventa_search.hits import Proof
 from eventa_search.imaging.views import View
-from eventa_search.ranking.agreement import Agreement, measure_agreement
-from eventa_search.ranking.geometry import Alignment, polygon_area, transform
+from eventa_search.matching.agreement import Agreement, measure_agreement
+from eventa_search.matching.geometry import Alignment, polygon_area, transform
+from eventa_search.matching.registration import lay_over, shared_polygon, tighten
 from eventa_search.ranking.marks import MARKS_SIDE, have_the_same_marks
 from eventa_search.ranking.plainness import (
     TEXTURE_SIDE,
@@ -17,7 +18,6 @@ from eventa_search.ranking.plainness import (
     is_blank,
     shares_a_photograph,
 )
-from eventa_search.ranking.registration import lay_over, shared_polygon, tighten
 from eventa_search.search.tracing.query import QueryPhoto
 
 _MATCHES_SHOWN = 40

@@ -1,0 +1,105 @@
+"""The captioners by name, and the work on a batch that is the same for all of them."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from eventa_search.arrays import Floats, unit_length
+from eventa_search.captioning.editing import Draft, write_caption
+from eventa_search.captioning.extractive.captioner import ExtractiveCaptioner
+from eventa_search.captioning.grounding import Grounds
+from eventa_search.captioning.normalising import Normaliser
+from eventa_search.captioning.protocol import Captioner, CaptionRequest
+from eventa_search.captioning.windows import with_best_windows
+from eventa_search.errors import RecipeError
+from eventa_search.models.chat.pooled import local_chat_model, server_chat_model
+from eventa_search.models.chat.protocol import ChatModel
+from eventa_search.models.plugins import load_plugin
+from eventa_search.models.pool import ModelPool
+from eventa_search.recipes.caption import SMALL_VISION_MODEL, CaptionSettings
+from eventa_search.recipes.stages import TextStage
+
+if TYPE_CHECKING:
+    from eventa_search.captioning.generative.captioner import GenerativeCaptioner
+
+Task = tuple[CaptionRequest, Grounds]
+
+
+class Desk:
+    """One captioner under one recipe's settings. `chosen` is its name, or the captioner itself."""
+
+    def __init__(self, chosen: object, settings: CaptionSettings, models: ModelPool) -> None:
+        self._settings, self._models = settings, models
+        self._is_remote = isinstance(chosen, str) and chosen == "server"
+        self._captioner = _checked(self._named(chosen) if isinstance(chosen, str) else chosen)
+        self._researcher = self._evidence_writer() if settings.generate else None
+        is_gaussian = settings.length == "gaussian"
+        self._normaliser = Normaliser(self._embed, settings.deviation) if is_gaussian else None
+
+    def write(self, tasks: Sequence[Task]) -> list[tuple[CaptionRequest, Draft]]:
+        """Each request with the evidence that was added to it, and its caption."""
+        if not self._is_remote:
+            return list(map(self._write, tasks))
+        with ThreadPoolExecutor(self._settings.concurrency) as threads:
+            return list(threads.map(self._write, tasks))
+
+    def _write(self, task: Task) -> tuple[CaptionRequest, Draft]:
+        request, grounds = task
+        if self._researcher:
+            request = self._researcher.with_written_evidence(request)
+        if count := self._settings.windows:
+            size = self._settings.window_sentences
+            evidence = with_best_windows(request.evidence, self._embed, count=count, size=size)
+            request = replace(request, evidence=evidence)
+        draft = write_caption(self._captioner, request, grounds, self._settings, self._normaliser)
+        return request, draft
+
+    def _embed(self, texts: Sequence[str]) -> Floats:
+        encoder = self._models.encoder(TextStage(model=self._settings.encoder))
+        return unit_length(encoder.encode_passages(texts))
+
+    def _named(self, name: str) -> object:
+        built_in: dict[str, Callable[[], Captioner]] = {
+            "extractive": ExtractiveCaptioner,
+            "local": lambda: self._generative(self._local(self._settings.model)),
+            "server": lambda: self._generative(self._server(self._settings.model)),
+        }
+        if name in built_in:
+            return built_in[name]()
+        return self._models.get(
+            ("captioner", name), lambda: load_plugin("captioner", name, built_in)
+        )
+
+    def _evidence_writer(self) -> "GenerativeCaptioner":
+        name = self._settings.evidence_model or self._settings.model
+        model = self._server(name) if self._is_remote else self._local(name)
+        if "description" in self._settings.generate and not model.sees:
+            raise RecipeError(
+                f"caption.generate asks for a description, and {name} is not given the photo. "
+                "Set caption.evidence_model to a vision-language model."
+            )
+        return self._generative(model)
+
+    def _generative(self, model: ChatModel) -> "GenerativeCaptioner":
+        from eventa_search.captioning.generative.captioner import GenerativeCaptioner
+
+        return GenerativeCaptioner(model, self._settings)
+
+    def _local(self, name: str | None) -> ChatModel:
+        revision = self._settings.revision if name == self._settings.model else None
+        return local_chat_model(self._models, name or SMALL_VISION_MODEL, revision)
+
+    def _server(self, name: str | None) -> ChatModel:
+        return server_chat_model(self._models, name, self._settings)
+
+
+def _checked(captioner: object) -> Captioner:
+    if isinstance(captioner, type):
+        raise RecipeError(f"captioner {captioner.__name__} is a class. Pass an instance of it.")
+    if not isinstance(captioner, Captioner):
+        raise RecipeError(
+            f"{type(captioner).__name__} is not a captioner: it needs a method caption(request) "
+            "that returns text."
+        )
+    return captioner

@@ -1,0 +1,1 @@
+"""Captions made of the article's own facts."""

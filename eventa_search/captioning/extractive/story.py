@@ -1,0 +1,149 @@
+"""An article's text as the facts that a caption may state."""
+
+import itertools
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from eventa_search.captioning.extractive import references
+from eventa_search.captioning.extractive.people import People
+from eventa_search.captioning.extractive.statements import Kind, sort_sentences
+from eventa_search.captioning.extractive.trimming import shorter_forms
+from eventa_search.text.entities import Name, NameFinder
+from eventa_search.text.ngrams import FUNCTION_WORDS, lower_tokens
+from eventa_search.text.sentences import split_sentences
+
+_MOST_STRANGERS = 3
+_LONGEST_PRONOUN_CHAIN = 3
+# A name in the first characters of a sentence is what the sentence is about.
+_OPENING = 60
+_ECHO = 0.65
+
+
+@dataclass(frozen=True)
+class Fact:
+    """One wording of the story's sentence `number`, and what must have come before it."""
+
+    text: str
+    number: int
+    is_lead: bool = False
+    is_whole: bool = True
+    leans_on_previous: bool = False
+    assumed_nouns: frozenset[str] = frozenset()
+    # Words of the names that it opens with. After a jump, one must be familiar, unless None.
+    topics: frozenset[str] | None = frozenset()
+    # Surnames: those that must be known already, those that must not be, and all that it has.
+    bare: frozenset[str] = frozenset()
+    spelled_out: frozenset[str] = frozenset()
+    introduces: frozenset[str] = frozenset()
+
+
+class Story:
+    """With `lenient`, sentences that may be photo captions count as statements too."""
+
+    def __init__(self, text: str, *, lenient: bool = False) -> None:
+        self.sentences = split_sentences(text)
+        self.finder = NameFinder(self.sentences)
+        self.kinds = [
+            Kind.STATEMENT if lenient and kind is Kind.UNSURE else kind
+            for kind in sort_sentences(self.sentences, self.finder)
+        ]
+
+    def of_kind(self, *kinds: Kind) -> list[str]:
+        return [self.sentences[number] for number in self._numbers(*kinds)]
+
+    @cached_property
+    def people(self) -> People:
+        return People(
+            self.of_kind(Kind.STATEMENT, Kind.ASIDE, Kind.SPEECH, Kind.UNSURE), self.finder
+        )
+
+    def facts(self, limit: int = 25, also: Collection[int] = ()) -> list[Fact]:
+        """Every wording of the first `limit` statements, and of those in `also`, in order."""
+        numbers = self._numbers(Kind.STATEMENT)
+        wanted = numbers[:limit] + [number for number in numbers[limit:] if number in also]
+        # An aside can be reached only by reading on from the lead.
+        wanted = sorted(
+            wanted + [n for n in self._numbers(Kind.ASIDE) if n < self._lead + limit / 4]
+        )
+        fresh = (number for number in wanted if not self._echoes(number))
+        return [fact for number in fresh for fact in self._wordings(number)]
+
+    def _echoes(self, number: int) -> bool:
+        """Whether the sentence only says again what one just before it said."""
+        *earlier, own = (
+            set(lower_tokens(sentence)) - FUNCTION_WORDS
+            for sentence in self.sentences[max(0, number - 2) : number + 1]
+        )
+        return any(len(own & words) > _ECHO * len(own) for words in earlier)
+
+    def _numbers(self, *kinds: Kind) -> list[int]:
+        return [number for number, kind in enumerate(self.kinds) if kind in kinds]
+
+    @cached_property
+    def _lead(self) -> int:
+        return self._numbers(Kind.STATEMENT, Kind.ASIDE, Kind.SPEECH)[0]
+
+    def _wordings(self, number: int) -> Iterator[Fact]:
+        whole = references.without_connective(self.sentences[number])
+        if self.kinds[number] is Kind.ASIDE:
+            is_lead = number == self._lead and whole[0] not in '"“'
+            yield from self._with_names(Fact(whole, number, is_lead, leans_on_previous=not is_lead))
+            return
+        for full in dict.fromkeys([whole, self._with_subject_named(number)]):
+            for text in [full, *shorter_forms(full)]:
+                yield from self._with_names(self._fact(text, number, is_whole=text == full))
+
+    def _with_subject_named(self, number: int, reach: int = _LONGEST_PRONOUN_CHAIN) -> str:
+        """Turn "He won" into "Reed won", where the sentence next to it is about Reed alone."""
+        sentence = references.without_connective(self.sentences[number])
+        stand_in = references.opening_stand_in(sentence)
+        if stand_in is None:
+            return sentence
+        if number == self._lead:
+            neighbour = " ".join(self.sentences[number + 1 : number + 2])
+            may_be_meant = references.goes_on_about(stand_in[0], neighbour)
+        elif reach and self.kinds[number - 1] is Kind.STATEMENT:
+            neighbour = self._with_subject_named(number - 1, reach - 1)
+            may_be_meant = not references.has_other_gender(stand_in[0], neighbour)
+        else:
+            return sentence
+        surname = self.people.only_subject(neighbour) if may_be_meant else None
+        if surname is None or surname in sentence:
+            return sentence
+        ending = "'s" if stand_in[0] in ("His", "Her") else ""
+        return surname + ending + sentence[stand_in.end() :]
+
+    def _fact(self, text: str, number: int, *, is_whole: bool) -> Fact:
+        names = self.finder.names(text)
+        if number == self._lead and is_whole and not references.opens_blind(text, names):
+            return Fact(text, number, is_lead=True)
+        people = list(self.people.mentions(text).values())
+        leans = references.leans_on_previous(text, people, names)
+        topics = (word for name in names if name.start < _OPENING for word in name.text.split())
+        nouns = frozenset(references.assumed_nouns(text) | self.people.unexplained(text))
+        assumed = nouns if number != self._lead else frozenset()
+        is_lead = number == self._lead
+        return Fact(
+            text, number, is_lead, is_whole, leans, assumed, frozenset(topics) - FUNCTION_WORDS
+        )
+
+    def _with_names(self, fact: Fact) -> Iterator[Fact]:
+        """Any bare surname may be the caption's first mention, and is then given in full."""
+        mentions = self.people.mentions(fact.text)
+        bare = {surname: name for surname, name in mentions.items() if name.text == surname}
+        known = [surname for surname in bare if surname in self.people.full_names]
+        for count in range(min(len(known), _MOST_STRANGERS) + 1):
+            for strangers in map(frozenset, itertools.combinations(known, count)):
+                yield replace(
+                    fact,
+                    text=self._spell_out(fact.text, [bare[surname] for surname in strangers]),
+                    bare=frozenset(bare if fact.number != self._lead else known) - strangers,
+                    spelled_out=strangers,
+                    introduces=frozenset(mentions),
+                )
+
+    def _spell_out(self, text: str, surnames: list[Name]) -> str:
+        for name in sorted(surnames, key=lambda name: -name.start):
+            text = text[: name.start] + self.people.full_names[name.text] + text[name.end :]
+        return text

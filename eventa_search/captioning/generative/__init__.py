@@ -1,0 +1,1 @@
+"""Captions that a chat model writes."""

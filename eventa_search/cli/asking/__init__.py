@@ -1,0 +1,1 @@
+"""Commands that put a question to an index."""

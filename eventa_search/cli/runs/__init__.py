@@ -1,0 +1,1 @@
+"""Commands for batches of queries and their scores."""

@@ -1,0 +1,1 @@
+"""Batches of queries, and the files that hold their answers."""

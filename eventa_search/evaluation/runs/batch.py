@@ -1,0 +1,166 @@
+"""A long run: from a query file to a run file, with its settings recorded beside it."""
+
+import json
+import logging
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from eventa_search.archive import queries as query_files
+from eventa_search.archive.files import PathLike, write_atomically
+from eventa_search.archive.queries import Query
+from eventa_search.errors import InputError, ModelError
+from eventa_search.evaluation.runs.answers import Outcome, Run
+from eventa_search.evaluation.runs.asking import Asker, RunOptions
+from eventa_search.evaluation.runs.files import check_output, is_trec, write_run
+from eventa_search.evaluation.runs.journal import Journal
+from eventa_search.evaluation.runs.provenance import provenance
+from eventa_search.evaluation.runs.tasks import Task
+from eventa_search.progress import progress
+from eventa_search.recipes.loading import RecipeName
+from eventa_search.search.searcher import Searcher
+
+# Photos and captions are slow, so less is lost to an interruption in smaller chunks.
+_TEXTS_AT_ONCE, _PHOTOS_AT_ONCE = 256, 16
+_MOST_REPORTED = 10
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Queries that have been read, and an output that has been checked."""
+
+    task: Task
+    queries: Sequence[Query]
+    output: Path
+    options: RunOptions
+    archive_photos: PathLike | None = None
+
+    def run(
+        self,
+        index: PathLike,
+        *,
+        recipe: RecipeName | None = None,
+        settings: Mapping[str, Any] | None = None,
+        device: str | None = None,
+        strict: bool = True,
+    ) -> dict[str, str]:
+        """Write the run, and return why each failed query failed."""
+        shown, unshown = provenance(index, recipe, settings, device, self.options.captioner)
+        options: dict[str, Any] = {"recipe": recipe, "settings": settings, "device": device}
+        with Searcher(index, images=self.archive_photos, strict=strict, **options) as searcher:
+            record = {"task": self.task.name, "options": asdict(self.options), "strict": strict}
+            record |= shown
+            given = [unshown, self.archive_photos]
+            journal = Journal(self._beside_output("partial"), [record, given])
+            rows = self._answer(Asker(searcher, self.task, self.options), journal)
+        return self._finish(rows, record, journal)
+
+    def _answer(self, asker: Asker, journal: Journal) -> dict[str, Outcome]:
+        rows = journal.finished(self.queries)
+        pending = [query for query in self.queries if query.id not in rows and not query.fault]
+        for chunk in self._chunks(asker, pending):
+            if not rows:
+                _stop_if_nothing_works([outcome for _, outcome in chunk])
+            journal.keep(chunk)
+            rows |= {query.id: outcome for query, outcome in chunk}
+        return {query.id: rows.get(query.id, Outcome(fault=query.fault)) for query in self.queries}
+
+    def _chunks(self, asker: Asker, pending: list[Query]) -> Iterator[list[tuple[Query, Outcome]]]:
+        size = _PHOTOS_AT_ONCE if self.task.name in ("track1", "captions") else _TEXTS_AT_ONCE
+        with progress(label=self.task.name, unit="queries", total=len(pending)) as bar:
+            for start in range(0, len(pending), size):
+                chunk = pending[start : start + size]
+                yield list(zip(chunk, asker.ask(chunk), strict=True))
+                bar.update(len(chunk))
+
+    def _finish(
+        self, rows: dict[str, Outcome], record: dict[str, Any], journal: Journal
+    ) -> dict[str, str]:
+        faults = {query: row.fault for query, row in rows.items() if row.fault}
+        if len(faults) == len(rows):
+            raise InputError(f"every query failed. The first: {faults[self.queries[0].id]}")
+        warnings = Counter(chain.from_iterable(dict.fromkeys(r.warnings) for r in rows.values()))
+        answers = {query: row.answer for query, row in rows.items()}
+        write_run(self.output, Run(answers, self.task.ranks, self.task.captions))
+        unverified = [query for query, row in rows.items() if row.is_unverified]
+        results = {"failed": faults, "unverified": unverified, "warnings": warnings}
+        text = json.dumps(record | results, indent=2, default=str)
+        write_atomically(self._beside_output("json"), f"{text}\n".encode())
+        if not faults:
+            journal.discard()
+        self._report(faults, unverified, warnings)
+        if broken := [row.fault for row in rows.values() if row.is_our_fault]:
+            raise ModelError(
+                f"{self.output} lacks answers to {len(broken):,} sound queries: {broken[0]}"
+            )
+        return faults
+
+    def _beside_output(self, suffix: str) -> Path:
+        return self.output.with_name(f"{self.output.name}.{suffix}")
+
+    def _report(
+        self, faults: dict[str, str], unverified: list[str], warnings: Counter[str]
+    ) -> None:
+        for warning, count in warnings.most_common(_MOST_REPORTED):
+            _log.warning("%s (%d of %d queries)", warning, count, len(self.queries))
+        for query, fault in list(faults.items())[:_MOST_REPORTED]:
+            _log.warning("query %s failed: %s", query, fault)
+        if unverified:
+            _log.warning(
+                "%d of %d sources are not verified; %s lists them.",
+                *(len(unverified), len(self.queries), self._beside_output("json")),
+            )
+        if faults:
+            _log.warning(
+                "%d of %d queries failed; %s lists them. Run the command again to retry them.",
+                *(len(faults), len(self.queries), self._beside_output("json")),
+            )
+
+
+def prepare(
+    task: Task,
+    queries: PathLike,
+    output: PathLike,
+    options: RunOptions,
+    images: PathLike | None,
+    *,
+    encoding: str | None = None,
+) -> Batch:
+    """Find every mistake that needs no index or model to be found.
+
+    `images` holds the photos that a table of queries names, or else is the archive's photo folder.
+    """
+    output = Path(output)
+    if is_trec(output) and not task.ranks:
+        raise InputError(f"{output}: a TREC run cannot hold captions. Use .csv or .zip.")
+    if not is_trec(output) and task.depth and options.k > task.depth:
+        raise InputError(f"a submission holds {task.depth} ranks. For more, write a .trec file.")
+    read = _read(task, queries, images, encoding)
+    if all(query.fault for query in read):
+        raise InputError(f"{queries}: no query can be asked ({read[0].fault}).")
+    check_output(output, queries)
+    holds_queries = task.captions and not Path(queries).is_dir()
+    task = replace(task, captions=False) if is_trec(output) else task
+    return Batch(task, read, output, options, None if holds_queries else images)
+
+
+def _read(
+    task: Task, queries: PathLike, images: PathLike | None, encoding: str | None
+) -> list[Query]:
+    if task.name == "track1":
+        return query_files.read_photo_queries(queries, images, encoding=encoding)
+    if task.name == "captions":
+        return query_files.read_caption_queries(queries, images, encoding=encoding)
+    return query_files.read_text_queries(queries, encoding=encoding)
+
+
+def _stop_if_nothing_works(first_chunk: list[Outcome]) -> None:
+    """When a whole chunk fails in one way, the cause is in the run, such as a missing model."""
+    faults = {outcome.fault for outcome in first_chunk}
+    if len(faults) == 1 and (fault := faults.pop()):
+        raise InputError(fault)

@@ -1,0 +1,1 @@
+"""The SQLite catalogue: the articles and photos themselves."""

@@ -1,0 +1,1 @@
+"""Raw vectors, and the structures derived to search them."""

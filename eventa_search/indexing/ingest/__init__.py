@@ -1,0 +1,1 @@
+"""Articles and photos into the catalogue, and out of it."""

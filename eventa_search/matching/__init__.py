@@ -1,0 +1,1 @@
+"""Keypoints, alignment and differences: pure functions on pictures."""

@@ -1,0 +1,1 @@
+"""What a trace's hits mean to a fact-checker, for one photo or a batch."""

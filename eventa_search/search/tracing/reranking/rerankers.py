@@ -1,0 +1,95 @@
+"""Steps that compare a query with one original. Each scores it, and may say how they line up."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from eventa_search.arrays import Floats, unit_length
+from eventa_search.imaging.views import View, homography_between
+from eventa_search.matching.geometry import transform
+from eventa_search.matching.keypoints import Keypoints, align_keypoints, find_keypoints
+from eventa_search.matching.patches import align_patches, patch_score
+from eventa_search.models.pool import ModelPool
+from eventa_search.recipes.source import KeypointSettings, SourceSettings
+from eventa_search.recipes.stages import VisionStage
+from eventa_search.search.tracing.query import Pose
+from eventa_search.search.tracing.reranking.describing import DescriptionReranker
+from eventa_search.search.tracing.reranking.own_reranker import OwnReranker
+from eventa_search.search.tracing.reranking.protocol import Finding, Reranker
+
+if TYPE_CHECKING:
+    from eventa_search.models.encoders.vision import VisionEncoder
+
+# With this many inliers, keypoints score a half.
+_CONVINCING_INLIERS = 20
+
+
+class FrameReranker:
+    """Guesses that the picture is the whole original. It costs nearly nothing, and often is."""
+
+    def compare(self, pose: Pose, original: View) -> Finding:
+        views = (pose.shown, pose.shown.mirrored())
+        frames = (transform(view.corners, view.to_photo) for view in views)
+        return Finding(0.0, [homography_between(frame, original.corners) for frame in frames])
+
+
+class KeypointReranker:
+    def __init__(self, detector: str, settings: KeypointSettings) -> None:
+        self._detector = detector
+        self._settings = settings
+        self._found: dict[tuple[View, bool], Keypoints] = {}
+
+    def compare(self, pose: Pose, original: View) -> Finding:
+        theirs, most, guesses = find_keypoints(original, self._detector), 0, list[Floats]()
+        for mirrored in (False, True):
+            alignment = align_keypoints(self._of(pose.picture, mirrored), theirs, self._settings)
+            if alignment and len(alignment.points) > most:
+                most = len(alignment.points)
+                guesses.insert(0, alignment.matrix)
+            if most >= 3 * _CONVINCING_INLIERS:
+                break
+        return Finding(most / (most + _CONVINCING_INLIERS), guesses)
+
+    def _of(self, picture: View, mirrored: bool) -> Keypoints:
+        if (picture, mirrored) not in self._found:
+            view = picture.mirrored() if mirrored else picture
+            self._found[picture, mirrored] = find_keypoints(view, self._detector)
+        return self._found[picture, mirrored]
+
+
+class PatchReranker:
+    def __init__(self, encoder: "VisionEncoder") -> None:
+        self._encoder = encoder
+        self._found: dict[View, Floats] = {}
+
+    def compare(self, pose: Pose, original: View) -> Finding:
+        if pose.shown not in self._found:
+            self._found[pose.shown] = self._patches(pose.shown)
+        similarity = self._found[pose.shown] @ self._patches(original).T
+        alignment = align_patches(similarity, pose.shown, original)
+        return Finding(patch_score(similarity), [alignment.matrix] if alignment else [])
+
+    def _patches(self, view: View) -> Floats:
+        return unit_length(self._encoder.encode_patches([self._encoder.prepare(view.image())])[0])
+
+
+def reranker_makers(
+    settings: SourceSettings, models: ModelPool, patch_stage: VisionStage | None
+) -> dict[str, Callable[[], Reranker]]:
+    """What gives a query each reranker. A model is loaded only when some query needs it."""
+    makers: dict[str, Callable[[], Reranker]] = {
+        "frame": FrameReranker,
+        "orb": lambda: KeypointReranker("orb", settings.keypoints),
+        "sift": lambda: KeypointReranker("sift", settings.keypoints),
+        "descriptions": lambda: models.get(
+            settings.descriptions, partial(DescriptionReranker, settings.descriptions, models)
+        ),
+    }
+    if patch_stage:
+        makers["patches"] = lambda: PatchReranker(models.encoder(patch_stage))
+    for name in settings.plugins.keys() & settings.steps:
+        code = settings.plugins[name].scorer
+        makers[name] = partial(models.get, ("source_reranker", code), partial(OwnReranker, code))
+        # A misspelt name is reported now, and not by the first query that is uncertain.
+        makers[name]()
+    return makers

@@ -1,0 +1,1 @@
+"""Fitting an index to labelled queries: `train` and `tune`."""
