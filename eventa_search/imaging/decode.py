@@ -131,7 +131,7 @@ def _opaque(image: Image.Image) -> Image.Image:
     layer = (image.convert("LA") if image.mode == "La" else image).convert("RGBA")
     page = _laid_on("white", layer)
     # A white logo would vanish, and be the same picture as every other.
-    vanishes = page.convert("L").getextrema()[0] >= _NEARLY_WHITE
+    vanishes = np.asarray(page.convert("L")).min() >= _NEARLY_WHITE
     is_drawn = layer.getchannel("A").getbbox() is not None
     return _laid_on("dimgrey", layer) if vanishes and is_drawn else page
 

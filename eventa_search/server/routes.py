@@ -83,7 +83,7 @@ async def source(service: Served, asked: Annotated[questions.SourceQuestion, Fil
         return replies.SourceReply(
             found=hits.found,
             uses=len(hits.copies),
-            earliest=hits.earliest and replies.earliest_use(hits.earliest),
+            earliest=replies.earliest_use(hits.earliest) if hits.earliest else None,
             unchecked=[replies.SourceHit(**with_urls(hit)) for hit in hits.unchecked[: asked.k]],
             hits=[replies.SourceHit(**with_urls(hit)) for hit in hits],
             warnings=hits.warnings,
@@ -119,7 +119,8 @@ async def article(service: Served, asked: Annotated[questions.ArticleQuestion, Q
     def read() -> replies.ArticleReply:
         found = service.searcher.full_article(asked.id)
         photos = [replies.article_photo(photo) for photo in found.photos]
-        return replies.ArticleReply(**vars(found) | {"photos": photos})
+        values: dict[str, Any] = vars(found) | {"photos": photos}
+        return replies.ArticleReply(**values)
 
     return await service.answer(service.lanes.look_ups, read)
 

@@ -82,7 +82,7 @@ class InputFile:
     def opened(self) -> Iterator[IO[bytes]]:
         with self._explained(), self._packed() as file, ExitStack() as stack:
             if self._mark.startswith(_GZIP_MARK):
-                yield stack.enter_context(gzip.open(file))  # type: ignore[misc]
+                yield stack.enter_context(gzip.open(file))  # type: ignore[arg-type, misc]
             elif self.suffix == ".zip":
                 archive = stack.enter_context(zipfile.ZipFile(file))
                 yield stack.enter_context(archive.open(self._member(archive)))

@@ -10,7 +10,7 @@ from eventa_search.archive.photos.fields import Fields, decoded
 
 _TAG = ExifTags.Base
 _UTF_8_TYPE, _IMAGE_TITLE, _PHOTOGRAPHER = 129, 0xA436, 0xA437
-_TEXTS = {
+_TEXTS: dict[str, list[int]] = {
     "caption": [_TAG.ImageDescription, _TAG.XPComment],
     "title": [_TAG.XPTitle, _IMAGE_TITLE],
     "creator": [_TAG.Artist, _PHOTOGRAPHER],

@@ -50,7 +50,7 @@ def is_edited(block: bytes, digest: bytes | None) -> bool:
     """Has a tool that knows no XMP changed the block? One that knows both stores its MD5."""
     # A TIFF pads the block with zeros, and writers differ on whether they count.
     spellings = (block, block.rstrip(b"\0"))
-    hashes = (hashlib.md5(spelling, usedforsecurity=False).digest() for spelling in spellings)
+    hashes = [hashlib.md5(spelling, usedforsecurity=False).digest() for spelling in spellings]
     return bool(digest and any(digest)) and digest not in hashes
 
 

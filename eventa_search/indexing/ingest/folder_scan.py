@@ -13,9 +13,9 @@ from eventa_search.indexing.ingest.photo_files import (
     stamp_with_sidecar,
     with_free_id,
 )
+from eventa_search.indexing.ingest.quiet_edits import QuietEdits
 from eventa_search.indexing.ingest.takedowns import Takedowns
 from eventa_search.indexing.ingest.vanishing import check_not_vanished, is_under
-from eventa_search.indexing.quiet_edits import QuietEdits
 from eventa_search.progress import progress
 
 logger = logging.getLogger(__name__)

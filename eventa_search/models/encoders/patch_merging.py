@@ -15,7 +15,7 @@ _SCHEDULE = {1 / 3: 0.755, 1 / 2: 0.51, 2 / 3: 0.325}
 
 def can_merge(visual: Any) -> bool:
     """Is this a plain vision transformer from timm that pools by attention, as SigLIP's is?"""
-    trunk = getattr(visual, "trunk", None)
+    trunk: Any = getattr(visual, "trunk", None)
     is_plain = type(trunk).__name__ == "VisionTransformer" and not trunk.num_prefix_tokens
     return is_plain and trunk.attn_pool is not None and not trunk.dynamic_img_size
 

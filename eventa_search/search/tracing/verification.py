@@ -10,14 +10,14 @@ from eventa_search.hits import Proof
 from eventa_search.imaging.views import View
 from eventa_search.matching.agreement import Agreement, measure_agreement
 from eventa_search.matching.geometry import Alignment, polygon_area, transform
-from eventa_search.matching.registration import lay_over, shared_polygon, tighten
-from eventa_search.ranking.marks import MARKS_SIDE, have_the_same_marks
-from eventa_search.ranking.plainness import (
+from eventa_search.matching.marks import MARKS_SIDE, have_the_same_marks
+from eventa_search.matching.plainness import (
     TEXTURE_SIDE,
     has_broad_shapes,
     is_blank,
     shares_a_photograph,
 )
+from eventa_search.matching.registration import lay_over, shared_polygon, tighten
 from eventa_search.search.tracing.query import QueryPhoto
 
 _MATCHES_SHOWN = 40

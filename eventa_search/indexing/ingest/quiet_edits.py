@@ -22,7 +22,7 @@ class QuietEdits:
     def may_have_changed(self, path: str) -> bool:
         """Has the file or its sidecar been touched since the last scan?"""
         touched, sidecar = 0, self._folder.sidecar(path)
-        for file in filter(None, [self._folder.root / path, sidecar and sidecar.file]):
+        for file in [self._folder.root / path, *([sidecar.file] if sidecar else [])]:
             with suppress(OSError):
                 touched = max(touched, file.stat().st_ctime_ns)
         self._newest = max(self._newest, touched)
