@@ -73,7 +73,8 @@ def test_a_captions_evidence_is_not_marked_in_a_text_that_has_changed(page, inde
     write(index, [replace(STORY, content="No tram ran at all on Monday.")])
     span = {"start": 0, "end": len(STORY.content), "text": STORY.content}
     page.evaluate(
-        "async (s) => (await import('/static/detail.js')).openHit([{article_id: 'a'}], 0, [s])",
+        "async (s) => (await import('/static/shared/detail.js'))"
+        ".openHit([{article_id: 'a'}], 0, [s])",
         span,
     )
     expect(page.get_by_role("alert")).to_contain_text("has changed since this caption")

@@ -1,8 +1,8 @@
 // Which view the URL names, and the ways in which a photo can arrive.
-import { status } from "./api.js";
-import { byId, counted, fill } from "./dom.js";
-import { showSearch } from "./search.js";
-import { trace } from "./trace.js";
+import { status } from "./shared/api.js";
+import { byId, counted, fill } from "./shared/dom.js";
+import { showSearch } from "./search/search.js";
+import { trace } from "./trace/trace.js";
 
 const TITLES = { search: "Search", trace: "Trace a photo" };
 

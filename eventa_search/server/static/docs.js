@@ -1,6 +1,6 @@
 // The API's reference, drawn from its OpenAPI description.
-import { ask } from "./api.js";
-import { el, table, withCode } from "./dom.js";
+import { ask } from "./shared/api.js";
+import { el, table, withCode } from "./shared/dom.js";
 
 const { paths, components } = await ask("/openapi.json");
 const nameOf = (schema) => schema.$ref.split("/").pop();

@@ -1,7 +1,7 @@
 // A photo's caption in a chosen style, each sentence linked to the words that support it.
-import { newestOnly, status, upload } from "./api.js";
-import { openHit } from "./detail.js";
-import { copyButton, el, failure, fill, waiting, warnings } from "./dom.js";
+import { newestOnly, status, upload } from "../shared/api.js";
+import { openHit } from "../shared/detail.js";
+import { copyButton, el, failure, fill, waiting, warnings } from "../shared/dom.js";
 
 const STYLES = { story: "Story", cutline: "Cutline", alt: "Alt text" };
 const FIELDS = {

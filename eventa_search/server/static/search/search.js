@@ -1,8 +1,8 @@
 // The search view. The URL holds the whole search, so it can be shared, reloaded and gone back to.
-import { ask, newestOnly, status } from "./api.js";
-import { openHit } from "./detail.js";
-import { byId, copyButton, counted, el, empty, failure, fill, warnings } from "./dom.js";
-import { articleList, photoGrid } from "./hits.js";
+import { ask, newestOnly, status } from "../shared/api.js";
+import { openHit } from "../shared/detail.js";
+import { byId, copyButton, counted, el, empty, failure, fill, warnings } from "../shared/dom.js";
+import { articleList, photoGrid } from "../shared/hits.js";
 
 const PAGE = 24;
 const MOST_HITS = 200;

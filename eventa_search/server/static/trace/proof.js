@@ -1,6 +1,6 @@
 // A photo beside its source, with the proof drawn over both.
-import { el } from "./dom.js";
-import { altOf, photo } from "./hits.js";
+import { el } from "../shared/dom.js";
+import { altOf, photo } from "../shared/hits.js";
 
 function shape(tag, attributes) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);

@@ -1,9 +1,9 @@
 // The trace view: a photo's source with the proof and a caption, or its look-alikes.
-import { newestOnly, upload } from "./api.js";
+import { newestOnly, upload } from "../shared/api.js";
 import { captionPanel } from "./caption.js";
-import { openHit } from "./detail.js";
-import { byId, el, failure, fill, waiting, warnings } from "./dom.js";
-import { byline, dayOf, photo, photoGrid, titleOf } from "./hits.js";
+import { openHit } from "../shared/detail.js";
+import { byId, el, failure, fill, waiting, warnings } from "../shared/dom.js";
+import { byline, dayOf, photo, photoGrid, titleOf } from "../shared/hits.js";
 import { panel, proofOf } from "./proof.js";
 
 const HITS = 48;
