@@ -1,9 +1,9 @@
-"""Turn an archive of photos with headlines into a text-to-photo task, in two halves.
+"""Turn an archive of photos with headlines into a text-to-photo task.
 
-    python tools/headline_queries.py database.json.gz OUT --count 500
+    python tools/headline_queries.py database.json.gz OUT
 
-Articles go to `train` and `test` in turn. Each half gets NAME.csv, whose queries are the
-headlines, and NAME.jsonl, which holds the articles without them.
+OUT/articles.jsonl holds the articles without their headlines. The headlines are the queries, and go
+to OUT/train.csv and OUT/test.csv in turn.
 """
 
 import argparse
@@ -19,22 +19,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("articles", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--count", type=int, help="articles in each half, at most")
     arguments = parser.parse_args()
-    articles = list(read_articles(arguments.articles))
+    pairs = [(article, photos_of(article)[0].id) for article in read_articles(arguments.articles)]
     arguments.out.mkdir(parents=True, exist_ok=True)
+    with (arguments.out / "articles.jsonl").open("w", encoding="utf-8") as archive:
+        for article, photo in pairs:
+            record = {"id": article.id, "content": article.content, "images": [photo]}
+            archive.write(json.dumps(record) + "\n")
     for start, name in enumerate(["train", "test"]):
-        with (
-            (arguments.out / f"{name}.csv").open("w", encoding="utf-8", newline="") as queries,
-            (arguments.out / f"{name}.jsonl").open("w", encoding="utf-8") as archive,
-        ):
-            table = csv.writer(queries)
+        with (arguments.out / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
+            table = csv.writer(file)
             table.writerow(["query_index", "caption", "retrieved_article_id", "retrieved_image_id"])
-            for article in articles[start::2][: arguments.count]:
-                photo = photos_of(article)[0].id
-                table.writerow([article.id, article.title, article.id, photo])
-                record = {"id": article.id, "content": article.content, "images": [photo]}
-                archive.write(json.dumps(record) + "\n")
+            table.writerows((a.id, a.title, a.id, photo) for a, photo in pairs[start::2])
 
 
 if __name__ == "__main__":
