@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from eventa_search.errors import EventaError
     from eventa_search.hits import ArticleHit, Hits, PhotoHit, Signal, SourceHit
     from eventa_search.indexing.writer import IndexWriter
+    from eventa_search.maintenance.index import Index
     from eventa_search.search.searcher import Searcher
     from eventa_search.values import Article, Photo
 
@@ -22,6 +23,7 @@ __all__ = [
     "EventaError",
     "Evidence",
     "Hits",
+    "Index",
     "IndexWriter",
     "Photo",
     "PhotoHit",
@@ -37,6 +39,7 @@ _HOMES = {
     "errors": ["EventaError"],
     "hits": ["ArticleHit", "Hits", "PhotoHit", "Signal", "SourceHit"],
     "indexing.writer": ["IndexWriter"],
+    "maintenance.index": ["Index"],
     "search.searcher": ["Searcher"],
     "values": ["Article", "Photo"],
 }

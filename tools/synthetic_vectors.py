@@ -26,8 +26,8 @@ from eventa_search.index.folder import IndexFolder
 from eventa_search.index.manifest import StageRecord
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.index.vectors.raw import PROBE_KEY, VectorFile, vector_file_name
+from eventa_search.indexing.amending import amending
 from eventa_search.indexing.fitting.adapters import fit_adapter
-from eventa_search.indexing.maintenance import amending
 from eventa_search.indexing.stage_plan import take_in
 from eventa_search.recipes.stages import ClipStage, TextStage, VisionStage
 

@@ -8,8 +8,8 @@ import numpy as np
 from eventa_search.archive.queries import read_labelled_queries
 from eventa_search.errors import InputError, RecipeError
 from eventa_search.index.manifest import Adapter
+from eventa_search.indexing.amending import amending
 from eventa_search.indexing.fitting.adapters import FEWEST_EXAMPLES, save_adapter, stage_pair
-from eventa_search.indexing.maintenance import amending
 from eventa_search.indexing.session import WriteSession
 from eventa_search.models.pool import ModelPool
 from eventa_search.progress import progress

@@ -11,7 +11,7 @@ from eventa_search.arrays import Mask
 from eventa_search.errors import InputError
 from eventa_search.evaluation.significance import Comparison, compare
 from eventa_search.index.snapshot import Snapshot
-from eventa_search.indexing.maintenance import amending
+from eventa_search.indexing.amending import amending
 from eventa_search.models.pool import ModelPool
 from eventa_search.ranking.adapter import FOLDS
 from eventa_search.ranking.weight_fitting import fit_weights

@@ -5,9 +5,8 @@ import shutil
 import pytest
 
 from eventa_search.index.folder import FORMAT_VERSION
-from eventa_search.indexing.maintenance import check, compact
 from tests.support import frozen, tiny_text
-from tests.support.archives import articles, files, held, info, ranked, write
+from tests.support.archives import articles, check, compact, files, held, info, ranked, write
 
 
 @pytest.fixture(params=sorted(frozen.FOLDER.glob("format-*")), ids=lambda path: path.name)

@@ -9,12 +9,12 @@ import pytest
 from eventa_search import EventaError, IndexWriter
 from eventa_search.index.folder import IndexFolder
 from eventa_search.index.snapshot import Snapshot
-from eventa_search.indexing.maintenance import amending, check, compact
+from eventa_search.indexing.amending import amending
 from eventa_search.indexing.migration import rename_stage
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.loading import load_recipe
 from tests.support import frozen_desk, tagged
-from tests.support.archives import files, info, write
+from tests.support.archives import check, compact, files, info, write
 
 
 @pytest.fixture

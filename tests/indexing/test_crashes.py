@@ -10,9 +10,8 @@ from functools import partial
 import pytest
 
 from eventa_search import EventaError, IndexWriter, Searcher
-from eventa_search.indexing.maintenance import check, compact
 from tests.support import children
-from tests.support.archives import articles, by_id, held, info, ranked, write
+from tests.support.archives import articles, by_id, check, compact, held, info, ranked, write
 
 UPDATE = articles(range(2), edition=1) + articles(range(20, 30))
 

@@ -7,8 +7,7 @@ from functools import partial
 import pytest
 
 from eventa_search import EventaError
-from eventa_search.indexing.maintenance import check, compact
-from tests.support.archives import articles, held, ranked, write
+from tests.support.archives import articles, check, compact, held, ranked, write
 
 PAGE = 4096
 

@@ -6,9 +6,8 @@ import shutil
 import pytest
 
 from eventa_search import Article, EventaError, Searcher
-from eventa_search.indexing.maintenance import compact
 from tests.support import tiny_text
-from tests.support.archives import articles, held, info, ranked, write
+from tests.support.archives import articles, compact, held, info, ranked, write
 
 TWELVE = articles(range(12))
 

@@ -4,8 +4,17 @@ from datetime import UTC, date, datetime
 import pytest
 
 from eventa_search import Article, EventaError, IndexWriter, Photo, Searcher
-from eventa_search.indexing.maintenance import compact
-from tests.support.archives import article, articles, by_id, files, held, info, ranked, write
+from tests.support.archives import (
+    article,
+    articles,
+    by_id,
+    compact,
+    files,
+    held,
+    info,
+    ranked,
+    write,
+)
 from tests.support.news import ids
 
 

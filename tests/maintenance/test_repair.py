@@ -9,9 +9,9 @@ import pytest
 
 from eventa_search import EventaError
 from eventa_search.index.vectors.projection import Projection
-from eventa_search.indexing.maintenance import amending, check, compact, repair
+from eventa_search.indexing.amending import amending
 from tests.support import tiny_text
-from tests.support.archives import articles, held, ranked, write
+from tests.support.archives import articles, check, compact, held, ranked, repair, write
 
 
 def remove(file):

@@ -5,8 +5,7 @@ import shutil
 import pytest
 
 from eventa_search import Article, EventaError, IndexWriter, Searcher
-from eventa_search.indexing.maintenance import compact
-from tests.support.archives import article, articles, write
+from tests.support.archives import article, articles, compact, write
 from tests.support.news import ids
 
 

@@ -4,10 +4,9 @@ import random
 from contextlib import closing
 from datetime import date, timedelta
 
-from eventa_search import Article, IndexWriter, Searcher
+from eventa_search import Article, Index, IndexWriter, Searcher
 from eventa_search.index.folder import IndexFolder
 from eventa_search.index.snapshot import Snapshot
-from eventa_search.index.summary import summarise
 from tests.support.tiny_text import WORDS
 
 QUERIES = ["river rocket", "violin", "wheat tunnel falcon copper"]
@@ -38,8 +37,19 @@ def write(path, added=(), *, deleted=(), images=None, restore=False, prune=False
 
 
 def info(path):
-    with closing(Snapshot.newest(IndexFolder(path))) as snapshot:
-        return summarise(snapshot)
+    return Index(path).info()
+
+
+def check(path):
+    return Index(path).check()
+
+
+def repair(path):
+    return Index(path).check(repair=True)
+
+
+def compact(path):
+    Index(path).compact()
 
 
 def held(path):

@@ -14,7 +14,6 @@ from eventa_search import EventaError, IndexWriter, Searcher
 from eventa_search.index.catalogue.connection import Catalogue
 from eventa_search.index.lucene import writing as lucene
 from eventa_search.index.vectors.raw import VectorFile
-from eventa_search.indexing import maintenance
 from tests.support import archives
 
 PATIENCE_SECONDS = 120
@@ -108,7 +107,7 @@ def writing_for_ever(pipe, path, first):
         archives.write(path, [archives.article(number)])
         pipe.send(number)
         if number % 3 == 0:
-            maintenance.compact(path)
+            archives.compact(path)
 
 
 def holding_a_writer(pipe, path):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from eventa_search import Article, IndexWriter, Photo
+from eventa_search import Article, Index, IndexWriter, Photo
 from tests.support import shapes, tagged, tiny_text
 
 FOLDER = Path(__file__).absolute().parents[1] / "index" / "frozen" / "desk"
@@ -79,9 +79,6 @@ def _write_pairs(file):
 
 
 def _make():
-    from eventa_search.tuning.training import train
-    from eventa_search.tuning.weights import tune
-
     save_models()
     _draw(Path("photos"))
     Path("desk.toml").write_text(RECIPE)
@@ -90,8 +87,8 @@ def _make():
     with IndexWriter("index") as writer:
         writer.delete([DELETED.id, WITHDRAWN])
     pairs = _write_pairs(Path("pairs.csv"))
-    train("index", pairs)
-    assert tune("index", pairs).saved
+    Index("index").train(pairs)
+    assert Index("index").tune(pairs).saved
     Path("index/write.lock").unlink(missing_ok=True)
 
 

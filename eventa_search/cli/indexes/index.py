@@ -1,7 +1,6 @@
 """`eventa-search index`."""
 
 from collections.abc import Callable, Iterable
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ import eventa_search
 from eventa_search.cli import options
 from eventa_search.cli.output import print_json, say
 from eventa_search.errors import InputError, StorageError
-from eventa_search.index.folder import IndexFolder, size_on_disk, storage_errors
+from eventa_search.index.folder import IndexFolder, size_on_disk
 
 _SKIPPED_SHOWN = 5
 _READING_OPTIONS = ("images", "fields", "date_order", "encoding", "restore", "prune")
@@ -99,8 +98,7 @@ def add(index: Path, articles: Path | None, **chosen: Any) -> None:
 
     Only what has changed is encoded.
     """
-    IndexFolder(index).current_store()
-    _write(index, articles, chosen)
+    _write(eventa_search.Index(index).path, articles, chosen)
 
 
 @index.command()
@@ -109,11 +107,11 @@ def add(index: Path, articles: Path | None, **chosen: Any) -> None:
 @click.option("--photos", is_flag=True, help="The IDS are photos', even if articles have them too.")
 def delete(index: Path, ids: tuple[str, ...], photos: bool) -> None:
     """Remove articles or photos, and keep them out. `compact` erases their text."""
-    IndexFolder(index).current_store()
+    existing = eventa_search.Index(index)
     with eventa_search.IndexWriter(index) as writer:
-        before = _counts(index)
+        before = existing.counts()
         writer.delete(ids, photos=photos)
-    after = _counts(index)
+    after = existing.counts()
     for kind in ("articles", "photos"):
         if deleted := before[kind] - after[kind]:
             say(f"{kind.capitalize()} deleted: {deleted:,}. Left: {after[kind]:,}.")
@@ -124,7 +122,7 @@ def delete(index: Path, ids: tuple[str, ...], photos: bool) -> None:
 @options.json_option
 def info(index: Path, as_json: bool) -> None:
     """Say what an index holds."""
-    (print_json if as_json else _describe)(_summary(index))
+    (print_json if as_json else _describe)(eventa_search.Index(index).info())
 
 
 @index.command()
@@ -132,10 +130,8 @@ def info(index: Path, as_json: bool) -> None:
 @options.device_option
 def compact(index: Path, device: str | None) -> None:
     """Erase deleted and replaced articles, and return their space."""
-    from eventa_search.indexing import maintenance
-
     before = size_on_disk(index)
-    maintenance.compact(index, device=device)
+    eventa_search.Index(index, device=device).compact()
     say(f"Compacted from {_megabytes(before)} to {_megabytes(size_on_disk(index))}.")
 
 
@@ -145,9 +141,7 @@ def compact(index: Path, device: str | None) -> None:
 @options.device_option
 def check(index: Path, repair: bool, device: str | None) -> None:
     """Look for missing, truncated and altered files."""
-    from eventa_search.indexing import maintenance
-
-    damage = maintenance.repair(index, device=device) if repair else maintenance.check(index)
+    damage = eventa_search.Index(index, device=device).check(repair=repair)
     for fault in damage:
         say(f"{'Repaired' if repair else 'Damaged'}: {fault.description}")
     if damage and not repair:
@@ -167,7 +161,7 @@ def _write(index: Path, articles: Path | None, chosen: dict[str, Any]) -> None:
         say(f"Photos: {photos:,} kept out.")
     if photos or counts["kept out"]:
         say("What was deleted stays out, unless you pass --restore.")
-    _describe(_summary(index))
+    _describe(eventa_search.Index(index).info())
 
 
 def _check_has_photos(folder: Path) -> None:
@@ -175,22 +169,6 @@ def _check_has_photos(folder: Path) -> None:
 
     if not PhotoFolder(folder).files:
         raise InputError(f"{folder} holds no photos, and no file of articles is named.")
-
-
-def _summary(index: Path) -> dict[str, Any]:
-    from eventa_search.index.snapshot import Snapshot
-    from eventa_search.index.summary import summarise
-
-    with storage_errors(index), closing(Snapshot.newest(IndexFolder(index))) as snapshot:
-        return summarise(snapshot)
-
-
-def _counts(index: Path) -> dict[str, int]:
-    from eventa_search.index.snapshot import Snapshot
-
-    with storage_errors(index), closing(Snapshot.newest(IndexFolder(index))) as snapshot:
-        articles, photos = snapshot.tables.articles.searchable, snapshot.tables.usable_photos
-        return {"articles": int(articles.sum()), "photos": int(photos.sum())}
 
 
 def _describe(summary: dict[str, Any]) -> None:

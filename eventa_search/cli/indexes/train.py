@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+import eventa_search
 from eventa_search.cli import options
 from eventa_search.cli.output import say
 
@@ -18,14 +19,12 @@ def train(
     index: Path, pairs: Path | None, reset: bool, encoding: str | None, device: str | None
 ) -> None:
     """Learn from PAIRS, a table of captions and photo ids, how captions describe photos."""
-    from eventa_search.tuning import training
-
     if reset == (pairs is not None):
         raise click.UsageError("give either PAIRS or --reset.")
     if pairs is None:
-        training.forget_training(index)
+        eventa_search.Index(index).reset_training()
         say("The index has no trained adapter now.")
         return
-    adapter = training.train(index, pairs, encoding=encoding, device=device)
+    adapter = eventa_search.Index(index, device=device).train(pairs, encoding=encoding)
     say(f"Trained on {adapter.examples:,} pairs.")
     say(f"On held-out articles, the adapter earned {adapter.trust:.0%} of its weight.")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+import eventa_search
 from eventa_search.cli import options
 from eventa_search.cli.output import print_json, say
 
@@ -28,15 +29,15 @@ def tune(
     device: str | None,
 ) -> None:
     """Fit the signals' weights to the labelled queries in TRUTH, and keep them if they help."""
-    from eventa_search.tuning import weights as tuning
-
     if reset == (truth is not None):
         raise click.UsageError("give either TRUTH or --reset.")
     if truth is None:
-        tuning.forget_tuning(index)
+        eventa_search.Index(index).reset_tuning()
         say("The index has no tuned settings now.")
         return
-    result = tuning.tune(index, truth, queries=queries, encoding=encoding, device=device)
+    result = eventa_search.Index(index, device=device).tune(
+        truth, queries=queries, encoding=encoding
+    )
     if as_json:
         print_json(result)
         return

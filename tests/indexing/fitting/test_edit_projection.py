@@ -6,9 +6,8 @@ from eventa_search.arrays import unit_length
 from eventa_search.index.folder import IndexFolder
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.indexing.fitting import edit_projection
-from eventa_search.indexing.maintenance import compact
 from eventa_search.ranking.edit_whitening import edit_whitening
-from tests.support.archives import write
+from tests.support.archives import compact, write
 from tests.support.tracing import photo
 
 

@@ -8,8 +8,7 @@ import pytest
 from eventa_search import Article, Photo
 from eventa_search.index.folder import IndexFolder
 from eventa_search.index.snapshot import Snapshot
-from eventa_search.indexing.maintenance import compact
-from tests.support.archives import write
+from tests.support.archives import compact, write
 from tests.support.tagged import save
 from tests.support.tiny_text import WORDS
 

@@ -6,8 +6,7 @@ from dataclasses import replace
 import pytest
 
 from eventa_search import Article, EventaError, IndexWriter, Photo, Searcher
-from eventa_search.indexing.maintenance import check, compact
-from tests.support.archives import info, write
+from tests.support.archives import check, compact, info, write
 from tests.support.tagged import picture, save
 
 QUAY = Photo("quay", caption="A crane", metadata={"credit": "Agency"})

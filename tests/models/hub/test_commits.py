@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from eventa_search import EventaError, Searcher
-from eventa_search.indexing.maintenance import amending
+from eventa_search.indexing.amending import amending
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.stages import ClipStage
 from tests.support import shapes, tiny_text

@@ -1,14 +1,13 @@
-"""Writes that change no article: compacting, repairing, and keeping what was fitted."""
+"""Compacting and repairing."""
 
 import logging
-import os
-from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Collection
 
+from eventa_search.archive.files import PathLike
 from eventa_search.errors import StorageError
 from eventa_search.index.check import Damage, find_damage
-from eventa_search.index.folder import RESTORE, IndexFolder, remove, storage_errors
-from eventa_search.index.snapshot import Snapshot
+from eventa_search.index.folder import RESTORE, remove
+from eventa_search.indexing.amending import holding
 from eventa_search.indexing.build import Build
 from eventa_search.indexing.rewriting import copy_live_rows, forget_parts
 from eventa_search.indexing.session import WriteSession
@@ -16,32 +15,10 @@ from eventa_search.models.pool import ModelPool
 
 logger = logging.getLogger(__name__)
 
-PathLike = str | os.PathLike[str]
-
-
-@contextmanager
-def amending(path: PathLike) -> Iterator[WriteSession]:
-    """Hold an existing index's lock, with a draft that is ready to be searched or published."""
-    with _holding(path) as session:
-        if session.is_migrating:
-            Build(session.draft, ModelPool(), None).derive_only()
-        yield session
-
-
-@contextmanager
-def _holding(path: PathLike) -> Iterator[WriteSession]:
-    """Hold an existing index's lock, and read none of its files, which may be damaged."""
-    folder = IndexFolder(path)
-    with storage_errors(folder.path):
-        folder.current_store()
-        with closing(WriteSession(path)) as session:
-            session.continue_store()
-            yield session
-
 
 def compact(path: PathLike, *, device: str | None = None) -> None:
     """Rewrite the index with only what is live, and remove the old files."""
-    with _holding(path) as session:
+    with holding(path) as session:
         # Copying damage would give it new checksums, and so hide it for good.
         damage = _mendable_damage(session)
         # An unfinished store may hold the vectors of articles that were deleted since.
@@ -49,15 +26,9 @@ def compact(path: PathLike, *, device: str | None = None) -> None:
         _compact(session, ModelPool(device), [fault.entry for fault in damage])
 
 
-def check(path: PathLike) -> list[Damage]:
-    folder = IndexFolder(path)
-    with storage_errors(folder.path), closing(Snapshot.newest(folder)) as snapshot:
-        return find_damage(snapshot)
-
-
 def repair(path: PathLike, *, device: str | None = None) -> list[Damage]:
     """Mend what `check` finds, and return it. Only lost vectors and fitted parts need a model."""
-    with _holding(path) as session:
+    with holding(path) as session:
         damage = _mendable_damage(session)
         kinds, entries = {d.kind for d in damage}, [d.entry for d in damage]
         if kinds == {"derived"}:

@@ -1,0 +1,87 @@
+"""Index: one method for each job on a whole index."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from eventa_search.archive.files import PathLike
+from eventa_search.index.check import Damage, find_damage
+from eventa_search.index.folder import IndexFolder, storage_errors
+from eventa_search.index.snapshot import Snapshot
+from eventa_search.maintenance.summary import summarise
+
+# Each job that writes is imported on first use, so that `info` starts sooner.
+if TYPE_CHECKING:
+    from eventa_search.index.manifest import Adapter
+    from eventa_search.tuning.weights import Tuning
+
+
+class Index:
+    """An index that exists. It holds nothing open, so each call sees the newest generation."""
+
+    def __init__(self, path: PathLike, *, device: str | None = None) -> None:
+        self._folder = IndexFolder(path)
+        self._folder.current_store()
+        self._device = device
+
+    @property
+    def path(self) -> Path:
+        return self._folder.path
+
+    def info(self) -> dict[str, Any]:
+        """What the index holds, as `index info --json` prints it."""
+        with self._reading() as snapshot:
+            return summarise(snapshot)
+
+    def counts(self) -> dict[str, int]:
+        """How many articles and photos there are. Unlike `info`, it opens no stage."""
+        with self._reading() as snapshot:
+            articles, photos = snapshot.tables.articles.searchable, snapshot.tables.usable_photos
+            return {"articles": int(articles.sum()), "photos": int(photos.sum())}
+
+    def check(self, *, repair: bool = False) -> list[Damage]:
+        """The files that are missing, cut short or altered. `repair` also makes them again."""
+        if repair:
+            from eventa_search.maintenance import mending
+
+            return mending.repair(self.path, device=self._device)
+        with self._reading() as snapshot:
+            return find_damage(snapshot)
+
+    def compact(self) -> None:
+        """Erase what was deleted or replaced, and return its space."""
+        from eventa_search.maintenance import mending
+
+        mending.compact(self.path, device=self._device)
+
+    def train(self, pairs: PathLike, *, encoding: str | None = None) -> Adapter:
+        """Learn from a table of captions and photo ids how captions describe photos."""
+        from eventa_search.tuning.training import train
+
+        return train(self.path, pairs, encoding=encoding, device=self._device)
+
+    def reset_training(self) -> None:
+        from eventa_search.tuning.training import forget_training
+
+        forget_training(self.path)
+
+    def tune(
+        self, truth: PathLike, *, queries: PathLike | None = None, encoding: str | None = None
+    ) -> Tuning:
+        """Fit the signals' weights to labelled queries, and keep them if they help."""
+        from eventa_search.tuning.weights import tune
+
+        return tune(self.path, truth, queries=queries, encoding=encoding, device=self._device)
+
+    def reset_tuning(self) -> None:
+        from eventa_search.tuning.weights import forget_tuning
+
+        forget_tuning(self.path)
+
+    @contextmanager
+    def _reading(self) -> Iterator[Snapshot]:
+        with storage_errors(self.path), closing(Snapshot.newest(self._folder)) as snapshot:
+            yield snapshot
