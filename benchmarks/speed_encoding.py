@@ -25,7 +25,7 @@ from eventa_search.archive.articles import read_articles
 from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.archive.queries import read_labelled_queries
 from eventa_search.arrays import Floats, Ints, unit_length
-from eventa_search.encoding.encoders import LocalWorkforce
+from eventa_search.encoding.encoders import LocalEncoder
 from eventa_search.index.catalogue.records import StoredArticle, StoredPhoto, digest
 from eventa_search.indexing.ingest.cutting import cut_articles
 from eventa_search.models.encoders.vision import VisionEncoder
@@ -152,7 +152,7 @@ def stored_photos(folder: PhotoFolder, names: Sequence[str]) -> list[StoredPhoto
 def our_encoder(stage: VectorStage, models: ModelPool) -> Encode:
     def encode(files: list[StoredPhoto]) -> Floats:
         lacking = {file.digest or b"" for file in files}
-        batches = LocalWorkforce(models).photos({stage: lacking}, files)
+        batches = LocalEncoder(models).photos({stage: lacking}, files)
         return np.concatenate([batch.vectors[stage].vectors for batch in batches])
 
     return encode

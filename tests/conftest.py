@@ -1,4 +1,6 @@
+import runpy
 import shutil
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -6,6 +8,8 @@ from click.testing import CliRunner
 from eventa_search import IndexWriter
 from eventa_search.cli.main import main
 from tests.support import archives, illustrated, news, shapes, tiny_text
+
+TOOLS = Path(__file__).absolute().parents[1] / "tools"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -24,6 +28,14 @@ def _repeatable(tmp_path_factory):
 def tiny_clip(tmp_path_factory):
     """The name of a real open_clip model that knows `shapes.KINDS`."""
     return shapes.train_clip(tmp_path_factory.mktemp("clip"))
+
+
+@pytest.fixture(scope="session")
+def siglip(tmp_path_factory):
+    """The name of an open_clip model that has the default's weights, from Google's copy."""
+    folder = tmp_path_factory.mktemp("siglip")
+    runpy.run_path(str(TOOLS / "siglip_to_open_clip.py"))["convert"](folder)
+    return f"local-dir:{folder}"
 
 
 @pytest.fixture(scope="session")

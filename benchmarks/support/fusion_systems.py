@@ -14,7 +14,8 @@ from eventa_search.index.snapshot import Snapshot
 from eventa_search.models.pool import ModelPool
 from eventa_search.progress import progress
 from eventa_search.ranking.fusion import reciprocal_rank_fusion, score_sum
-from eventa_search.search.articles.pipeline import FUSION, ArticlePipeline
+from eventa_search.recipes.ranking import FUSION
+from eventa_search.search.articles.pipeline import ArticlePipeline
 from eventa_search.search.context import SearchContext
 from eventa_search.search.period import Period
 from eventa_search.search.photos.join import photo_weights

@@ -18,12 +18,12 @@ from eventa_search import Searcher
 from eventa_search.index.folder import IndexFolder
 from eventa_search.index.manifest import StageRecord
 from eventa_search.index.snapshot import Snapshot
-from eventa_search.index.vectors.mapped_rows import blocks
+from eventa_search.index.vectors.mapped_vectors import blocks
 from eventa_search.index.vectors.nearest import NARROW
 from eventa_search.models.hub.clip_files import load_open_clip
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.stages import ClipStage, TextStage
-from eventa_search.search.articles.rankers import load_rankers
+from eventa_search.search.articles.query import read_queries
 from eventa_search.search.context import SearchContext
 
 # A query is a text or, for dense search, its vector.
@@ -125,8 +125,8 @@ def _our_bm25(prune: bool, places: Places) -> Search:
     columns = context.tables.articles
 
     def search(text: str) -> list[str]:
-        [(rows, _)] = load_rankers(context, [text], [])["bm25"].rank(peers.DEPTH, columns.live)
-        return [columns.ids[row] for row in rows.tolist()]
+        [query] = read_queries(context, [text], peers.DEPTH, columns.live)
+        return [columns.ids[row] for row in query.readings["bm25"].rows.tolist()]
 
     return search
 

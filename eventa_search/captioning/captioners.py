@@ -1,12 +1,11 @@
 """The captioners by name, and the work on a batch that is the same for all of them."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from eventa_search.arrays import Floats, unit_length
-from eventa_search.captioning.editing import Draft, write_caption
+from eventa_search.captioning.editing import EditedCaption, write_caption
 from eventa_search.captioning.extractive.captioner import ExtractiveCaptioner
 from eventa_search.captioning.grounding import Grounds
 from eventa_search.captioning.normalising import Normaliser
@@ -17,6 +16,7 @@ from eventa_search.models.chat.pooled import local_chat_model, server_chat_model
 from eventa_search.models.chat.protocol import ChatModel
 from eventa_search.models.plugins import load_plugin
 from eventa_search.models.pool import ModelPool
+from eventa_search.parallel import in_threads
 from eventa_search.recipes.caption import SMALL_VISION_MODEL, CaptionSettings
 from eventa_search.recipes.stages import TextStage
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 Task = tuple[CaptionRequest, Grounds]
 
 
-class Desk:
+class CaptionWriter:
     """One captioner under one recipe's settings. `chosen` is its name, or the captioner itself."""
 
     def __init__(self, chosen: object, settings: CaptionSettings, models: ModelPool) -> None:
@@ -37,14 +37,11 @@ class Desk:
         is_gaussian = settings.length == "gaussian"
         self._normaliser = Normaliser(self._embed, settings.deviation) if is_gaussian else None
 
-    def write(self, tasks: Sequence[Task]) -> list[tuple[CaptionRequest, Draft]]:
+    def write(self, tasks: Sequence[Task]) -> list[tuple[CaptionRequest, EditedCaption]]:
         """Each request with the evidence that was added to it, and its caption."""
-        if not self._is_remote:
-            return list(map(self._write, tasks))
-        with ThreadPoolExecutor(self._settings.concurrency) as threads:
-            return list(threads.map(self._write, tasks))
+        return in_threads(self._write, tasks, self._settings.concurrency if self._is_remote else 1)
 
-    def _write(self, task: Task) -> tuple[CaptionRequest, Draft]:
+    def _write(self, task: Task) -> tuple[CaptionRequest, EditedCaption]:
         request, grounds = task
         if self._researcher:
             request = self._researcher.with_written_evidence(request)
@@ -52,8 +49,8 @@ class Desk:
             size = self._settings.window_sentences
             evidence = with_best_windows(request.evidence, self._embed, count=count, size=size)
             request = replace(request, evidence=evidence)
-        draft = write_caption(self._captioner, request, grounds, self._settings, self._normaliser)
-        return request, draft
+        edited = write_caption(self._captioner, request, grounds, self._settings, self._normaliser)
+        return request, edited
 
     def _embed(self, texts: Sequence[str]) -> Floats:
         encoder = self._models.encoder(TextStage(model=self._settings.encoder))

@@ -9,14 +9,15 @@ from eventa_search.captioning.language import LANGUAGES
 from eventa_search.captioning.length import sentences_that_fit
 from eventa_search.captioning.normalising import Normaliser
 from eventa_search.captioning.protocol import Captioner, CaptionRequest
-from eventa_search.errors import EventaError, ModelError
+from eventa_search.errors import ModelError
+from eventa_search.models.plugins import guarded
 from eventa_search.recipes.caption import CaptionSettings
 from eventa_search.text.cleaning import one_line
 from eventa_search.text.ngrams import count_words
 
 
 @dataclass(frozen=True)
-class Draft:
+class EditedCaption:
     sentences: tuple[Sentence, ...]
     warnings: tuple[str, ...] = ()
 
@@ -27,15 +28,15 @@ def write_caption(
     grounds: Grounds,
     settings: CaptionSettings,
     normaliser: Normaliser | None = None,
-) -> Draft:
+) -> EditedCaption:
     """Whoever the captioner is, a caption from an unverified source begins by saying so."""
     drop = settings.unsupported == "drop"
     if request.evidence.verified:
         return _checked(captioner, request, grounds, drop, normaliser)
     notice = one_line(settings.unverified_notice or LANGUAGES[request.evidence.language].unverified)
     shorter = replace(request, words=max(1, request.words - count_words(notice)))
-    draft = _checked(captioner, shorter, grounds, drop, normaliser)
-    return replace(draft, sentences=(Sentence(notice), *draft.sentences))
+    edited = _checked(captioner, shorter, grounds, drop, normaliser)
+    return replace(edited, sentences=(Sentence(notice), *edited.sentences))
 
 
 def _checked(
@@ -44,7 +45,7 @@ def _checked(
     grounds: Grounds,
     drop: bool,
     normaliser: Normaliser | None,
-) -> Draft:
+) -> EditedCaption:
     split = LANGUAGES[request.evidence.language].split
     sentences = [grounds.sentence(text) for text in split(_text(captioner, request))]
     dropped = [sentence for sentence in sentences if drop and sentence.unsupported]
@@ -68,18 +69,13 @@ def _checked(
         for number, sentence in enumerate(kept, 1 if request.evidence.verified else 2)
         if sentence.unsupported
     ]
-    return Draft(tuple(kept), tuple(warnings))
+    return EditedCaption(tuple(kept), tuple(warnings))
 
 
 def _text(captioner: Captioner, request: CaptionRequest) -> str:
     name = type(captioner).__name__
-    try:
+    with guarded(f"captioner {name}"):
         text = captioner.caption(request)
-    except EventaError:
-        raise
-    # A user's captioner may fail in any way, and that must cost a batch run only one row.
-    except Exception as error:
-        raise ModelError(f"captioner {name} failed: {type(error).__name__}: {error}") from error
     may_be_empty = isinstance(captioner, ExtractiveCaptioner)
     if not isinstance(text, str) or not (one_line(text) or may_be_empty):
         raise ModelError(

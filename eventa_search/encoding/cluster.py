@@ -14,11 +14,11 @@ from eventa_search.arrays import Floats
 from eventa_search.encoding.encoders import (
     MOST_PASSAGES_A_BATCH,
     MOST_PHOTOS_A_BATCH,
+    BatchEncoder,
     Encoded,
     EncodedPhotos,
     Lacking,
     Pace,
-    Workforce,
 )
 from eventa_search.encoding.photo_reading import with_problem
 from eventa_search.encoding.ray_connection import Place, connected, places
@@ -50,7 +50,7 @@ class _Job:
 
 
 @dataclass
-class _Hand:
+class _RemoteWorker:
     """A worker, and the job that it was last given."""
 
     actor: Any
@@ -60,23 +60,23 @@ class _Hand:
 
 
 @contextmanager
-def ray_workforce(
+def cluster_encoder(
     address: str, probes: Mapping[VectorStage, Floats], commits: Commits, device: str | None
-) -> Iterator[Workforce]:
+) -> Iterator[BatchEncoder]:
     """Workers with these stages' models, each checked against the stage's probe vector."""
-    with connected(address), closing(RayWorkforce(probes, commits, device)) as workforce:
-        workforce.start()
-        yield workforce
+    with connected(address), closing(ClusterEncoder(probes, commits, device)) as encoder:
+        encoder.start()
+        yield encoder
 
 
-class RayWorkforce:
+class ClusterEncoder:
     def __init__(
         self, probes: Mapping[VectorStage, Floats], commits: Commits, device: str | None
     ) -> None:
         self._models = dict(probes), dict(commits)
         self._use_gpus = device != "cpu"
-        self._idle: list[_Hand] = []
-        self._busy: dict[Any, _Hand] = {}
+        self._idle: list[_RemoteWorker] = []
+        self._busy: dict[Any, _RemoteWorker] = {}
 
     def start(self) -> None:
         import ray
@@ -89,8 +89,8 @@ class RayWorkforce:
     def close(self) -> None:
         import ray
 
-        for hand in [*self._idle, *self._busy.values()]:
-            ray.kill(hand.actor)
+        for worker in [*self._idle, *self._busy.values()]:
+            ray.kill(worker.actor)
 
     def passages(self, stage: VectorStage, texts: Iterator[tuple[bytes, str]]) -> Iterator[Encoded]:
         def next_job(size: int) -> _Job | None:
@@ -119,7 +119,7 @@ class RayWorkforce:
                 waiting.append(job)
             if waiting and self._idle:
                 self._give(self._idle.pop(), waiting.popleft())
-            elif waiting or any(hand.job.method != "load" for hand in self._busy.values()):
+            elif waiting or any(worker.job.method != "load" for worker in self._busy.values()):
                 yield from self._collect(waiting, pace)
             else:
                 return
@@ -129,7 +129,7 @@ class RayWorkforce:
         import ray
 
         answer = self._next_answer()
-        hand = self._busy[answer]
+        worker = self._busy[answer]
         try:
             results = ray.get(answer)
         except ray.exceptions.RayTaskError as error:
@@ -140,8 +140,8 @@ class RayWorkforce:
             self._replace(self._busy.pop(answer), waiting, error)
             return []
         self._idle.append(self._busy.pop(answer))
-        if hand.job.size:
-            pace.note(hand.job.size, time.monotonic() - hand.started)
+        if worker.job.size:
+            pace.note(worker.job.size, time.monotonic() - worker.started)
         return results or []
 
     def _next_answer(self) -> Any:
@@ -153,11 +153,11 @@ class RayWorkforce:
             ready, _ = ray.wait(list(self._busy))
         return ready[0]
 
-    def _replace(self, hand: _Hand, waiting: deque[_Job], error: Exception) -> None:
+    def _replace(self, worker: _RemoteWorker, waiting: deque[_Job], error: Exception) -> None:
         import ray
 
-        ray.kill(hand.actor)
-        job = hand.job
+        ray.kill(worker.actor)
+        job = worker.job
         job.deaths += 1
         if job.deaths >= _MOST_DEATHS:
             doing = "while loading the models" if job.method == "load" else "on one batch"
@@ -169,18 +169,18 @@ class RayWorkforce:
         if job.method != "load":
             waiting.appendleft(job)
             job = _Job("load", self._models)
-        self._hire(hand.place, job)
+        self._hire(worker.place, job)
 
     def _hire(self, place: Place, load: _Job) -> None:
         import ray
 
         kind = ray.remote(num_cpus=place.cpus, num_gpus=place.gpus)(Worker)
         actor = kind.remote(None if place.gpus else "cpu", max(place.cpus, 1), _variables())
-        self._give(_Hand(actor, place, load), load)
+        self._give(_RemoteWorker(actor, place, load), load)
 
-    def _give(self, hand: _Hand, job: _Job) -> None:
-        hand.job, hand.started = job, time.monotonic()
-        self._busy[getattr(hand.actor, job.method).remote(*job.arguments)] = hand
+    def _give(self, worker: _RemoteWorker, job: _Job) -> None:
+        worker.job, worker.started = job, time.monotonic()
+        self._busy[getattr(worker.actor, job.method).remote(*job.arguments)] = worker
 
 
 def _variables() -> dict[str, str]:

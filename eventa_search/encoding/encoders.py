@@ -1,9 +1,7 @@
 """Who runs the encoders: the protocol, and this process. `cluster.py` has the other kind."""
 
 import time
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from itertools import islice
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -14,11 +12,10 @@ from eventa_search.encoding.photo_reading import read_photo, with_problem
 from eventa_search.errors import PhotoError
 from eventa_search.index.catalogue.records import StoredPhoto
 from eventa_search.models.pool import ModelPool
-from eventa_search.models.runtime.device import cpu_threads
+from eventa_search.parallel import ahead_in_threads
 from eventa_search.recipes.stages import VectorStage
 
 ItemT = TypeVar("ItemT")
-ResultT = TypeVar("ResultT")
 
 # For each stage, the digests of the photos that it lacks. They dwindle as batches are stored.
 Lacking = Mapping[VectorStage, Set[bytes]]
@@ -27,7 +24,6 @@ Lacking = Mapping[VectorStage, Set[bytes]]
 _SECONDS_A_BATCH = 15
 _FIRST_BATCH = 16
 MOST_PASSAGES_A_BATCH, MOST_PHOTOS_A_BATCH = 8192, 256
-_MOST_DECODING_THREADS = 16
 
 
 class Encoded(NamedTuple):
@@ -42,7 +38,7 @@ class EncodedPhotos(NamedTuple):
     vectors: dict[VectorStage, Encoded]
 
 
-class Workforce(Protocol):
+class BatchEncoder(Protocol):
     """Batches may come back in any order."""
 
     def passages(
@@ -67,7 +63,7 @@ class Pace:
             self.size = max(size // 2, 1)
 
 
-class LocalWorkforce:
+class LocalEncoder:
     def __init__(self, models: ModelPool, read: Callable[..., Image.Image] = read_photo) -> None:
         self._models = models
         self._read = read
@@ -89,7 +85,8 @@ class LocalWorkforce:
                 return with_problem(photo, error), {}
             return photo, {stage: encoder.prepare(image) for stage, encoder in encoders.items()}
 
-        for batch in _timed_batches(_ahead(prepare, photos), MOST_PHOTOS_A_BATCH):
+        decoded = ahead_in_threads(prepare, photos, MOST_PHOTOS_A_BATCH)
+        for batch in _timed_batches(decoded, MOST_PHOTOS_A_BATCH):
             vectors = {}
             for stage, keys in lacking.items():
                 ready = {p.digest: inputs[stage] for p, inputs in batch if inputs and p.digest}
@@ -104,18 +101,3 @@ def _timed_batches(items: Iterator[ItemT], most: int) -> Iterator[list[ItemT]]:
         started = time.monotonic()
         yield batch
         pace.note(len(batch), time.monotonic() - started)
-
-
-def _ahead(work: Callable[[ItemT], ResultT], items: Iterable[ItemT]) -> Iterator[ResultT]:
-    """Map in threads, in order, keeping one batch ahead of the consumer and no more."""
-    pool = ThreadPoolExecutor(min(cpu_threads(), _MOST_DECODING_THREADS))
-    pending: deque[Future[ResultT]] = deque()
-    try:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > MOST_PHOTOS_A_BATCH:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)

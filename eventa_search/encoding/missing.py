@@ -1,9 +1,9 @@
-"""Have a workforce encode whatever has no vector yet, and save each batch as it comes."""
+"""Have a encoder encode whatever has no vector yet, and save each batch as it comes."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from eventa_search.encoding.encoders import Encoded, Workforce
+from eventa_search.encoding.encoders import BatchEncoder, Encoded
 from eventa_search.encoding.photo_reading import with_problem
 from eventa_search.errors import PhotoError
 from eventa_search.index.catalogue.records import StoredPhoto
@@ -25,7 +25,7 @@ class Work:
 
 
 def encode_passages(
-    tables: Tables, stage: VectorStage, work: Work, workforce: Workforce
+    tables: Tables, stage: VectorStage, work: Work, encoder: BatchEncoder
 ) -> list[str]:
     """Returns the articles that got a vector with NaN."""
 
@@ -37,7 +37,7 @@ def encode_passages(
                 yield key, text
 
     with progress(label="Encoding passages", unit="passages", total=len(work.keys)) as bar:
-        for encoded in workforce.passages(stage, each_once()):
+        for encoded in encoder.passages(stage, each_once()):
             _store(work.file, encoded)
             bar.update(len(encoded.keys))
     failed = {key for key in work.keys if key not in work.file}
@@ -48,7 +48,7 @@ def encode_passages(
 
 
 def encode_photos(
-    tables: Tables, stages: Mapping[VectorStage, Work], workforce: Workforce
+    tables: Tables, stages: Mapping[VectorStage, Work], encoder: BatchEncoder
 ) -> list[StoredPhoto]:
     """Decode each photo once for all stages. Returns those to be skipped."""
     lacking = {stage: set(work.keys) for stage, work in stages.items()}
@@ -57,7 +57,7 @@ def encode_photos(
     photos = [photo for _, key, photo in photo_inputs(tables, start) if key in wanted]
     skipped: list[StoredPhoto] = []
     with progress(label="Encoding photos", unit="photos", total=len(photos)) as bar:
-        for batch in workforce.photos(lacking, photos):
+        for batch in encoder.photos(lacking, photos):
             for stage, encoded in batch.vectors.items():
                 _store(stages[stage].file, encoded)
                 lacking[stage].difference_update(encoded.keys)

@@ -7,7 +7,7 @@ from typing import Any
 from PIL import Image
 
 from eventa_search.arrays import Floats
-from eventa_search.encoding.encoders import Encoded, EncodedPhotos, Lacking, LocalWorkforce
+from eventa_search.encoding.encoders import Encoded, EncodedPhotos, Lacking, LocalEncoder
 from eventa_search.errors import ModelError
 from eventa_search.imaging.decode import open_photo
 from eventa_search.index.catalogue.records import StoredPhoto
@@ -34,7 +34,7 @@ class Worker:
                 )
 
     def passages(self, stage: VectorStage, texts: list[tuple[bytes, str]]) -> list[Encoded]:
-        return list(LocalWorkforce(self._models).passages(stage, iter(texts)))
+        return list(LocalEncoder(self._models).passages(stage, iter(texts)))
 
     def photos(
         self, lacking: Lacking, photos: list[StoredPhoto], files: Mapping[Any, bytes]
@@ -44,4 +44,4 @@ class Worker:
         def read(photo: StoredPhoto, *, size: int) -> Image.Image:
             return open_photo(files[photo.digest], size=size)
 
-        return list(LocalWorkforce(self._models, read).photos(lacking, photos))
+        return list(LocalEncoder(self._models, read).photos(lacking, photos))

@@ -4,19 +4,17 @@ Values hold one entry a query. For a figure made from several means, such as the
 give one row a query and a `statistic` that maps means (on the last axis) to the figure.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import stats
 
-from eventa_search.arrays import Floats
+from eventa_search.arrays import Floats, Ints
 
 Statistic = Callable[[Floats], Floats]
-
-_RESAMPLES, _RESAMPLES_AT_ONCE = 10_000, 250
-_PERCENTILES = (2.5, 97.5)
-_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ def _mean(means: Floats) -> Floats:
 def confidence_interval(values: ArrayLike, statistic: Statistic = _mean) -> tuple[float, float]:
     """The 95% percentile bootstrap interval, resampling queries."""
     rows = _rows(values)
-    return _interval([statistic(shares @ rows) for shares in _bootstrap_shares(len(rows))])
+    return _interval(lambda drawn: statistic(rows[drawn].mean(axis=-2)), len(rows))
 
 
 def compare(values: ArrayLike, baseline: ArrayLike, statistic: Statistic = _mean) -> Comparison:
@@ -44,18 +42,24 @@ def compare(values: ArrayLike, baseline: ArrayLike, statistic: Statistic = _mean
     ours, theirs = _rows(values), _rows(baseline)
     if ours.shape != theirs.shape:
         raise ValueError("a paired comparison needs the same queries on both sides")
-    our_means, their_means = ours.mean(axis=0), theirs.mean(axis=0)
-    difference = float(statistic(our_means) - statistic(their_means))
-    resampled = [
-        statistic(shares @ ours) - statistic(shares @ theirs)
-        for shares in _bootstrap_shares(len(ours))
-    ]
-    as_extreme = 0
-    for swaps in _swap_shares(len(ours)):
-        moved = swaps @ (theirs - ours)
-        by_chance = statistic(our_means + moved) - statistic(their_means - moved)
-        as_extreme += int(np.sum(np.abs(by_chance) >= abs(difference) - _ROUNDING))
-    return Comparison(difference, *_interval(resampled), (as_extreme + 1) / (_RESAMPLES + 1))
+    both, count = np.concatenate([ours, theirs]), len(ours)
+
+    def gain(first: Ints, second: Ints) -> Floats:
+        return statistic(both[first].mean(axis=-2)) - statistic(both[second].mean(axis=-2))
+
+    sides = np.arange(count), np.arange(count) + count
+    difference = float(gain(*sides))
+    if count < 2:
+        return Comparison(difference, difference, difference, 1.0)
+    test = stats.permutation_test(
+        sides,
+        lambda first, second, axis: np.abs(gain(first.astype(np.intp), second.astype(np.intp))),
+        permutation_type="samples",
+        alternative="greater",
+        **_resampling(),
+    )
+    interval = _interval(lambda drawn: gain(drawn, drawn + count), count)
+    return Comparison(difference, *interval, float(test.pvalue))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -72,21 +76,19 @@ def _rows(values: ArrayLike) -> Floats:
     return array.reshape(len(array), -1)
 
 
-def _bootstrap_shares(count: int) -> Iterator[Floats]:
-    """Blocks of resamples, each a row that gives every query's share of the mean."""
-    generator = np.random.default_rng(0)
-    offsets = np.arange(_RESAMPLES_AT_ONCE)[:, None] * count
-    for _ in range(_RESAMPLES // _RESAMPLES_AT_ONCE):
-        drawn = generator.integers(count, size=(_RESAMPLES_AT_ONCE, count)) + offsets
-        yield np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape) / count
-
-
-def _swap_shares(count: int) -> Iterator[Floats]:
-    generator = np.random.default_rng(0)
-    for _ in range(_RESAMPLES // _RESAMPLES_AT_ONCE):
-        yield generator.integers(2, size=(_RESAMPLES_AT_ONCE, count), dtype=bool) / count
-
-
-def _interval(blocks: Sequence[Floats]) -> tuple[float, float]:
-    low, high = np.percentile(np.concatenate(blocks), _PERCENTILES)
+def _interval(figure: Callable[[Ints], Floats], count: int) -> tuple[float, float]:
+    """scipy draws the queries' numbers, so that a query's several values stay together."""
+    queries = np.arange(count)
+    if count < 2:
+        return float(figure(queries)), float(figure(queries))
+    low, high = stats.bootstrap(
+        (queries,),
+        lambda drawn, axis: figure(drawn.astype(np.intp)),
+        method="percentile",
+        **_resampling(),
+    ).confidence_interval
     return float(low), float(high)
+
+
+def _resampling() -> dict[str, Any]:
+    return {"n_resamples": 10_000, "batch": 250, "vectorized": True, "rng": 0}

@@ -1,7 +1,10 @@
 """Bring a stage's Lucene or FAISS files up to date. This needs no model."""
 
+from dataclasses import dataclass
 from itertools import takewhile
+from pathlib import Path
 
+from eventa_search.arrays import Ints
 from eventa_search.index.draft import Draft
 from eventa_search.index.lucene.analysis import Analyser
 from eventa_search.index.lucene.documents import write_lexical_part
@@ -13,6 +16,7 @@ from eventa_search.index.vectors.inputs import input_keys, row_count
 from eventa_search.index.vectors.nearest import write_vector_part
 from eventa_search.index.vectors.raw import VectorFile
 from eventa_search.index.vectors.sparse_index import write_sparse_part
+from eventa_search.recipes.base import implementation
 from eventa_search.recipes.stages import AttentionStage, LuceneStage, Stage
 
 
@@ -27,33 +31,55 @@ def derive(
     if end == record.rows:
         return
     kept = _parts_to_keep(record, end)
-    start = kept[-1].end if kept else 0
-    folder = draft.new_path(stage.kind)
-    major, minor = None, 0
-    if isinstance(stage, LuceneStage):
-        rows = range(start, end)
-        write_lexical_part(
-            draft.store / folder, stage, Analyser.of(stage), draft.catalogue, draft.generation, rows
-        )
-        major, minor = lucene_version()
-    else:
-        assert vectors is not None
-        slots = vectors.slots(input_keys(tables, stage, start))
-        records = snapshot.records(record)
-        if isinstance(stage, AttentionStage):
-            write_sparse_part(draft.store / folder, slots, records, tables, stage, start)
-        else:
-            projection = snapshot.projection(record.projection) if record.projection else None
-            write_vector_part(draft.store / folder, slots, records, projection)
     part = Part(
-        folder=folder,
-        start=start,
+        folder=draft.new_path(stage.kind),
+        start=kept[-1].end if kept else 0,
         end=end,
-        lucene_version=major,
-        lucene_minor=minor,
         respelled=is_respelled(stage),
     )
-    draft.put_stage(record.model_copy(update={"parts": (*kept, part)}))
+    noted = implementation(stage.part_writer)(_Job(draft, snapshot, record, vectors, part))
+    draft.put_stage(record.model_copy(update={"parts": (*kept, part.model_copy(update=noted))}))
+
+
+@dataclass(frozen=True)
+class _Job:
+    """What a kind's `part_writer` is given. It may return more fields for the part's record."""
+
+    draft: Draft
+    snapshot: Snapshot
+    record: StageRecord
+    vectors: VectorFile | None
+    part: Part
+
+    @property
+    def folder(self) -> Path:
+        return self.draft.store / self.part.folder
+
+    def slots(self) -> Ints:
+        assert self.vectors is not None
+        keys = input_keys(self.snapshot.tables, self.record.settings, self.part.start)
+        return self.vectors.slots(keys)
+
+
+def lucene_part(job: _Job) -> dict[str, int]:
+    stage, draft = job.record.settings_of(LuceneStage), job.draft
+    rows = range(job.part.start, job.part.end)
+    write_lexical_part(
+        job.folder, stage, Analyser.of(stage), draft.catalogue, draft.generation, rows
+    )
+    major, minor = lucene_version()
+    return {"lucene_version": major, "lucene_minor": minor}
+
+
+def faiss_part(job: _Job) -> None:
+    snapshot, record = job.snapshot, job.record
+    projection = snapshot.projection(record.projection) if record.projection else None
+    write_vector_part(job.folder, job.slots(), snapshot.records(record), projection)
+
+
+def sparse_part(job: _Job) -> None:
+    stage, records = job.record.settings_of(AttentionStage), job.snapshot.records(job.record)
+    write_sparse_part(job.folder, job.slots(), records, job.snapshot.tables, stage, job.part.start)
 
 
 def is_respelled(stage: Stage) -> bool:
@@ -65,9 +91,7 @@ def _parts_to_keep(record: StageRecord, end: int) -> list[Part]:
 
     So n rows need at most log n parts, and a small add leaves the large parts alone.
     """
-    kept = list(record.parts)
-    if isinstance(record.settings, LuceneStage):
-        kept = list(takewhile(is_readable, kept))
+    kept = list(takewhile(lambda part: not part.lucene_version or is_readable(part), record.parts))
     while kept and kept[-1].end - kept[-1].start <= 2 * (end - kept[-1].end):
         kept.pop()
     return kept

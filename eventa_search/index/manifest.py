@@ -1,19 +1,19 @@
 """What one generation consists of, as the catalogue records it."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
 from eventa_search.recipes.base import Settings, merged
 from eventa_search.recipes.stages import (
     ClipStage,
-    LuceneStage,
     Stage,
     TextStage,
     VectorStage,
     VisionStage,
 )
 
+StageT = TypeVar("StageT")
 # A manifest can name nothing outside its store.
 StorePath = Annotated[str, Field(pattern=r"^[\w-][\w.-]*(/[\w-][\w.-]*)*$")]
 
@@ -61,6 +61,11 @@ class StageRecord(Settings):
     @property
     def rows(self) -> int:
         return self.parts[-1].end if self.parts else 0
+
+    def settings_of(self, kind: type[StageT]) -> StageT:
+        """The settings, for code that serves only this kind of stage."""
+        assert isinstance(self.settings, kind)
+        return self.settings
 
     def is_but_for_revision(self, settings: Stage) -> bool:
         return self.settings.model_dump(exclude={"revision"}) == settings.model_dump(
@@ -150,9 +155,11 @@ class Manifest(Settings):
         unrecorded = (stage for stage in self.stages if stage.commit is None)
         return next((stage for stage in unrecorded if stage.is_but_for_revision(settings)), None)
 
+    def vector_stages(self) -> list[tuple[StageRecord, VectorStage]]:
+        return [(record, stage) for record in self.stages if (stage := record.settings.encoded)]
+
     def commits(self) -> dict[VectorStage, str | None]:
-        pairs = ((stage.settings, stage.commit) for stage in self.stages)
-        return {stage: commit for stage, commit in pairs if not isinstance(stage, LuceneStage)}
+        return {stage: record.commit for record, stage in self.vector_stages()}
 
     def derived(self) -> list[str]:
         """The folders that can be rebuilt without a model."""

@@ -62,8 +62,7 @@ class Snapshot:
             self.tables.carry_over(earlier.tables)
 
     def lexical(self, record: StageRecord) -> LexicalIndex:
-        stage = record.settings
-        assert isinstance(stage, LuceneStage)
+        stage = record.settings_of(LuceneStage)
         if stage not in self._lexical:
             self._check_sizes(*(part.folder for part in record.parts))
             self._lexical[stage] = LexicalIndex(self.catalogue, self.manifest, stage, record.parts)

@@ -1,9 +1,8 @@
 """The one migration, from format 1 to format 2.
 
 Its steps change the draft of the first write, so they are published with that write or not at all.
-No step loads a model. One that outdates a stage's Lucene or FAISS files empties the stage's
-`parts`, and they are derived again. A reader takes format 1 as it is, with no new table, and
-knows it by `Manifest.format`. Terms in the old spelling need no step: `derive` replaces them.
+No step loads a model. A reader takes format 1 as it is, with no new table, and knows it by
+`Manifest.format`. Terms in the old spelling need no step: `derive` replaces them.
 """
 
 from typing import Any
@@ -16,7 +15,7 @@ from eventa_search.index.manifest import FORMAT_1_SIGLIP, SIGLIP
 from eventa_search.indexing.ingest.cards import update_cards
 from eventa_search.indexing.ingest.takedowns import id_mark, marks_of
 from eventa_search.recipes.loading import stored_recipe
-from eventa_search.recipes.stages import LuceneStage, Stage, VisionStage
+from eventa_search.recipes.stages import ClipStage, VisionStage
 
 
 def migrate(draft: Draft) -> None:
@@ -24,7 +23,7 @@ def migrate(draft: Draft) -> None:
     _keep_projections(draft)
     # A stage that is still to be built may as well be built the fast way.
     is_built = draft.manifest.find(FORMAT_1_SIGLIP) is not None
-    rename_stage(draft, FORMAT_1_SIGLIP, SIGLIP.model_copy(update={"merge_patches": not is_built}))
+    _rename_stage(draft, FORMAT_1_SIGLIP, SIGLIP.model_copy(update={"merge_patches": not is_built}))
     update_cards(draft, stored_recipe(draft.manifest.recipe).passage_words)
     draft.update(format=FORMAT_VERSION)
 
@@ -53,23 +52,18 @@ def _keep_projections(draft: Draft) -> None:
             draft.put_stage(stage.model_copy(update={"photos_at_last_fit": photos}))
 
 
-def rename_stage(draft: Draft, old: Stage, new: Stage) -> None:
-    """Put `new` wherever the index names `old`. Vectors are kept, and Lucene files made again."""
+def _rename_stage(draft: Draft, old: ClipStage, new: ClipStage) -> None:
+    """Put `new` wherever the index names `old`. Its vectors are kept."""
     manifest = draft.manifest
 
-    def renamed(record: Any, *fields: str, **also: Any) -> Any:
-        changes = {field: new for field in fields if record and getattr(record, field) == old}
-        return record.model_copy(update=changes | also) if changes else record
+    def renamed(record: Any) -> Any:
+        return record.model_copy(update={"settings": new}) if record.settings == old else record
 
-    outdated = {"parts": ()} if isinstance(new, LuceneStage) else {}
     names = [name for name, stage in stored_recipe(manifest.recipe).stages.items() if stage == old]
     in_recipe = manifest.recipe["stages"] | dict.fromkeys(names, new.model_dump(mode="json"))
-    stages = (renamed(stage, "settings", **outdated) for stage in manifest.stages)
     draft.update(
         recipe={**manifest.recipe, "stages": in_recipe},
         # The index may hold `new` already, from another recipe.
-        stages=tuple({stage.settings: stage for stage in stages}.values()),
-        left_out=tuple(renamed(stage, "settings") for stage in manifest.left_out),
-        adapter=renamed(manifest.adapter, "photo_stage", "text_stage"),
-        trained_adapter=renamed(manifest.trained_adapter, "photo_stage", "text_stage"),
+        stages=tuple({stage.settings: stage for stage in map(renamed, manifest.stages)}.values()),
+        left_out=tuple(map(renamed, manifest.left_out)),
     )

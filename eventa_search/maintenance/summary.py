@@ -9,7 +9,6 @@ from eventa_search.index.catalogue.records import CARD_MARK
 from eventa_search.index.folder import size_on_disk
 from eventa_search.index.manifest import StageRecord
 from eventa_search.index.snapshot import Snapshot
-from eventa_search.recipes.stages import LuceneStage
 
 
 def summarise(snapshot: Snapshot) -> dict[str, Any]:
@@ -44,7 +43,7 @@ def _stage(snapshot: Snapshot, record: StageRecord) -> dict[str, Any]:
     stage, articles = record.settings, snapshot.tables.articles
     lacking: list[str] = []
     cards = 0
-    if isinstance(stage, LuceneStage):
+    if stage.unit == "article":
         entries = articles.searchable
     elif stage.unit == "photo":
         entries = snapshot.vectors(record).present & snapshot.tables.usable_photos

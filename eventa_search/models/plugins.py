@@ -2,10 +2,12 @@
 
 import inspect
 import pkgutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from importlib.metadata import entry_points
+from typing import Any
 
-from eventa_search.errors import RecipeError
+from eventa_search.errors import EventaError, ModelError, RecipeError
 
 
 def load_plugin(kind: str, name: str, built_in: Iterable[str], **offered: object) -> object:
@@ -20,13 +22,34 @@ def load_plugin(kind: str, name: str, built_in: Iterable[str], **offered: object
         raise RecipeError(f"there is no {kind} called {name!r}. Use {choices}.")
     try:
         target = pkgutil.resolve_name(name) if ":" in name else installed[name].load()
-        if not callable(target):
-            return target
-        wanted = inspect.signature(target).parameters if offered else ()
-        return target(**{key: value for key, value in offered.items() if key in wanted})
+        return target(**accepted(target, offered)) if callable(target) else target
     # Importing a user's code can fail in any way.
     except Exception as error:
         missing = isinstance(error, ModuleNotFoundError)
         advice = " Install it, or put its folder on PYTHONPATH." if missing else ""
         cause = f"{type(error).__name__}: {error}".rstrip(".")
         raise RecipeError(f"{kind} {name} cannot be loaded: {cause}.{advice}") from error
+
+
+def accepted(function: Callable[..., object], offered: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the `offered` arguments that the function names."""
+    wanted = inspect.signature(function).parameters if offered else ()
+    return {key: value for key, value in offered.items() if key in wanted}
+
+
+def method_of(plugin: object, label: str, signature: str) -> Callable[..., Any]:
+    method = getattr(plugin, signature.partition("(")[0], None)
+    if not callable(method):
+        raise RecipeError(f"{label} needs a method {signature}.")
+    return method
+
+
+@contextmanager
+def guarded(label: str) -> Iterator[None]:
+    """A user's code may fail in any way, and that must cost a batch run only one row."""
+    try:
+        yield
+    except EventaError:
+        raise
+    except Exception as error:
+        raise ModelError(f"{label} failed: {type(error).__name__}: {error}") from error

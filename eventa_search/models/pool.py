@@ -9,10 +9,11 @@ import numpy as np
 from PIL import Image
 
 from eventa_search.arrays import Floats, unit_length
-from eventa_search.errors import ModelError, ModelLoadError
+from eventa_search.errors import ModelError, ModelLoadError, RecipeError
 from eventa_search.models.encoders.converted import convert_together
 from eventa_search.models.hub.commits import at_commit, commit_on_disk
 from eventa_search.models.runtime.device import Runtime, choose_runtime
+from eventa_search.recipes.base import implementation
 from eventa_search.recipes.stages import (
     AttentionStage,
     ClipStage,
@@ -162,22 +163,6 @@ def same_weights(probe: Floats, other: Floats) -> bool:
 
 
 def _encoder_class(stage: VectorStage) -> Any:
-    if stage.encoder:
-        from eventa_search.models.encoders.own_encoders import own_encoder
-
-        return own_encoder
-    if isinstance(stage, AttentionStage):
-        from eventa_search.models.encoders.attention import AttentionEncoder
-
-        return AttentionEncoder
-    if isinstance(stage, TextStage):
-        from eventa_search.models.encoders.text import TextEncoder
-
-        return TextEncoder
-    if isinstance(stage, VisionStage):
-        from eventa_search.models.encoders.vision import VisionEncoder
-
-        return VisionEncoder
-    from eventa_search.models.encoders.clip import ClipEncoder
-
-    return ClipEncoder
+    if place := stage.own_encoder_class if stage.encoder else stage.encoder_class:
+        return implementation(place)
+    raise RecipeError(f"a stage of kind {stage.kind} cannot have an encoder of your own.")

@@ -1,9 +1,10 @@
 """Vectors that are computed for a shortlist, and kept for the next queries that want them."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from typing import Generic, TypeVar
+
+from cachetools import LRUCache
 
 from eventa_search.arrays import Floats
 
@@ -14,8 +15,7 @@ _MOST_BYTES = 256 * 2**20
 
 class RecentVectors(Generic[KeyT]):
     def __init__(self, most_bytes: int = _MOST_BYTES) -> None:
-        self._room = most_bytes
-        self._kept: OrderedDict[KeyT, Floats] = OrderedDict()
+        self._kept = LRUCache[KeyT, Floats](most_bytes, getsizeof=lambda vectors: vectors.nbytes)
         self._lock = threading.Lock()
 
     def get(
@@ -23,13 +23,8 @@ class RecentVectors(Generic[KeyT]):
     ) -> list[Floats]:
         """The vectors for these keys. Those that are not kept are encoded in one call."""
         with self._lock:
-            if new := [key for key in dict.fromkeys(keys) if key not in self._kept]:
-                for key, vectors in zip(new, encode(new), strict=True):
-                    self._kept[key] = vectors
-                    self._room -= vectors.nbytes
-            for key in keys:
-                self._kept.move_to_end(key)
-            found = [self._kept[key] for key in keys]
-            while self._room < 0:
-                self._room += self._kept.popitem(last=False)[1].nbytes
-            return found
+            found = {key: self._kept[key] for key in keys if key in self._kept}
+            if new := [key for key in dict.fromkeys(keys) if key not in found]:
+                found.update(zip(new, encode(new), strict=True))
+                self._kept.update((key, found[key]) for key in new)
+            return [found[key] for key in keys]

@@ -5,6 +5,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from operator import itemgetter
 from typing import Any, Literal, Protocol, TypeVar
 
+import numpy as np
+
+from eventa_search.arrays import Floats, Ints
 from eventa_search.errors import InputError
 
 
@@ -35,9 +38,16 @@ def reciprocal_rank_fusion(
         raise InputError(f"RRF's k must be 0 or more, not {k}.")
     fused: dict[Key, float] = {}
     for ranking, weight in zip(rankings, _checked(weights, len(rankings)), strict=True):
-        for rank, key in enumerate(best_first(ranking), 1):
-            fused[key] = fused.get(key, 0.0) + weight / (k + rank)
+        shares = reciprocal_ranks(-np.arange(len(ranking)), k, weight)
+        for key, share in zip(best_first(ranking), shares.tolist(), strict=True):
+            fused[key] = fused.get(key, 0.0) + share
     return best_first(fused)
+
+
+def reciprocal_ranks(scores: Floats | Ints, k: float, weight: float = 1.0) -> Floats:
+    """What RRF adds for each score. Equal scores share a rank, and NaN gets nothing."""
+    ranks = 1 + np.searchsorted(np.sort(-scores), -scores)
+    return np.where(np.isnan(scores), 0.0, weight / (k + ranks))
 
 
 def score_sum(

@@ -1,5 +1,6 @@
 """What all settings share."""
 
+import pkgutil
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -14,6 +15,11 @@ class Settings(BaseModel):
     # Fields that name code, a file to read, an address or a secret. An index never stores them,
     # and they are dropped if one holds them anyway.
     caller_only: ClassVar[frozenset[str]] = frozenset()
+
+
+def implementation(place: str) -> Any:
+    """The code that one of this package's own tables names, imported at its first use."""
+    return pkgutil.resolve_name(f"eventa_search.{place}")
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from eventa_search.errors import RecipeError
 from eventa_search.recipes.base import faults, merged
-from eventa_search.recipes.ranking import ARTICLE_SIGNALS, OTHER_SIGNALS, PHOTO_SIGNALS
+from eventa_search.recipes.ranking import SIGNAL_NAMES
 from eventa_search.recipes.recipe import Recipe, without_caller_only
 
 RecipeName = str | os.PathLike[str]
@@ -58,7 +58,7 @@ def validated(values: Mapping[str, Any], origin: str) -> Recipe:
 
 def _check_stage_names(names: Iterable[str], origin: str) -> None:
     """This is no part of validation, since an index that was stored with such a name must open."""
-    for name in sorted({*ARTICLE_SIGNALS, *PHOTO_SIGNALS, *OTHER_SIGNALS}.intersection(names)):
+    for name in sorted(set(SIGNAL_NAMES).intersection(names)):
         raise RecipeError(
             f"{origin}: stages.{name} has the name of a signal, so a weight could mean either. "
             f"Rename the stage, say to {name}_stage. An index needs no rebuilding for that."

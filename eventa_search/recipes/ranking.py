@@ -6,33 +6,33 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from eventa_search.recipes.base import Settings
 
-# What `weights` may name besides stages. Recipes are checked against these before a build starts.
-ARTICLE_SIGNALS = (
-    "coverage",
-    "passage_bm25",
-    "best_passage",
-    "lead",
-    "names",
-    "pairs",
-    "title",
-    "captions",
-    "gist",
-    "date",
-    "cross_encoder",
-)
-PHOTO_SIGNALS = (
-    "article",
-    "few_photos",
-    "page_order",
-    "position",
-    "caption",
-    "adapter",
-    "trained",
-    "likelihood",
-)
-
+# What `weights` may name besides stages and scorers, and the function that measures each.
+ARTICLE_SIGNALS = {
+    "coverage": "search.articles.signals:coverage",
+    "passage_bm25": "search.articles.signals:passage_bm25",
+    "best_passage": "search.articles.signals:best_passage",
+    "lead": "search.articles.signals:lead",
+    "names": "search.articles.signals:names",
+    "pairs": "search.articles.signals:pairs",
+    "title": "search.articles.signals:title",
+    "captions": "search.articles.signals:captions",
+    "gist": "search.articles.signals:gist",
+    "date": "search.articles.signals:date",
+}
+PHOTO_SIGNALS = {
+    "article": "search.photos.signals:article",
+    "few_photos": "search.photos.signals:few_photos",
+    "page_order": "search.photos.signals:page_order",
+    "position": "search.photos.signals:position",
+    "caption": "search.photos.signals:caption",
+    "adapter": "search.photos.signals:adapter",
+    "trained": "search.photos.signals:trained",
+}
+# The two scorers that every recipe has, so that a weight alone turns them on.
+CROSS_ENCODER, LIKELIHOOD = "cross_encoder", "likelihood"
 # Signals that the search itself adds to a hit.
-OTHER_SIGNALS = ("fusion", "join", "recipe")
+FUSION, JOIN, RECIPE = "fusion", "join", "recipe"
+SIGNAL_NAMES = (*ARTICLE_SIGNALS, *PHOTO_SIGNALS, CROSS_ENCODER, LIKELIHOOD, FUSION, JOIN, RECIPE)
 
 
 class Bm25Settings(Settings):

@@ -8,8 +8,10 @@ from eventa_search.recipes.base import Settings, faults, merged
 from eventa_search.recipes.caption import CaptionSettings
 from eventa_search.recipes.ranking import (
     ARTICLE_SIGNALS,
-    OTHER_SIGNALS,
+    CROSS_ENCODER,
+    LIKELIHOOD,
     PHOTO_SIGNALS,
+    SIGNAL_NAMES,
     ArticleSettings,
     Bm25Settings,
     PhotoSettings,
@@ -17,7 +19,7 @@ from eventa_search.recipes.ranking import (
 )
 from eventa_search.recipes.scorers import PhotoScorer, Reranker
 from eventa_search.recipes.source import SourceSettings
-from eventa_search.recipes.stages import ClipStage, EncoderStage, LuceneStage, PassageStage, Stage
+from eventa_search.recipes.stages import ClipStage, EncoderStage, Stage
 
 StageT = TypeVar("StageT")
 Name = Annotated[str, Field(pattern=r"^[\w-]+$")]
@@ -46,15 +48,15 @@ class Recipe(Settings):
     @model_validator(mode="after")
     def _names_are_known(self) -> Self:
         scorers = [*self.rerankers, *self.photo_scorers]
-        taken = [*self.stages, *ARTICLE_SIGNALS, *PHOTO_SIGNALS, *OTHER_SIGNALS]
+        taken = [*self.stages, *SIGNAL_NAMES]
         named = [*scorers, *self.variants]
         for name in (name for name in named if (taken + named).count(name) > 1):
             raise ValueError(f"the name {name} is taken by another stage, scorer or signal")
-        readers = [*self.stages_of(LuceneStage), *self.stages_of(PassageStage)]
+        readers = [name for name, stage in self.stages.items() if stage.unit != "photo"]
         for name in self.articles.rankers.keys() - readers:
             raise ValueError(f"articles.rankers.{name} names no stage that reads text")
-        of_articles = [*self.articles.rankers, *ARTICLE_SIGNALS, *self.rerankers]
-        of_photos = [*self.stages_of(ClipStage), *PHOTO_SIGNALS, *self.photo_scorers]
+        of_articles = [*self.articles.rankers, *ARTICLE_SIGNALS, *self.every_reranker()]
+        of_photos = [*self.stages_of(ClipStage), *PHOTO_SIGNALS, *self.every_photo_scorer()]
         known = {
             "articles": (self.articles.weights, of_articles),
             "photos": (self.photos.weights, of_photos),
@@ -66,6 +68,18 @@ class Recipe(Settings):
             raise ValueError(f"photos.article_signal is no signal ({', '.join(of_articles)})")
         self.with_variants()
         return self
+
+    def every_reranker(self) -> dict[str, Reranker]:
+        """In the order that they run."""
+        model, depth = self.articles.cross_encoder_model, self.articles.cross_encoder_depth
+        ready = Reranker.model_construct(scorer=CROSS_ENCODER, model=model, depth=depth)
+        return {**self.rerankers, CROSS_ENCODER: ready}
+
+    def every_photo_scorer(self) -> dict[str, PhotoScorer]:
+        """In the order that they run."""
+        model, depth = self.photos.likelihood_model, self.photos.likelihood_depth
+        ready = PhotoScorer.model_construct(scorer=LIKELIHOOD, model=model, depth=depth)
+        return {**self.photo_scorers, LIKELIHOOD: ready}
 
     def with_variants(self) -> dict[str, "Recipe"]:
         """The whole recipe that each variant stands for."""
@@ -110,7 +124,9 @@ def without_caller_only(values: dict[str, Any]) -> dict[str, Any]:
     kept, dropped = _without_fields(values, Recipe), set[str]()
     for table, kind in (("rerankers", Reranker), ("photo_scorers", PhotoScorer)):
         scorers = _table(kept, table)
-        own = {name for name in scorers if _table(scorers, name).get("scorer") not in kind.built_in}
+        own = {
+            name for name in scorers if _table(scorers, name).get("scorer") not in [*kind.built_in]
+        }
         if own:
             kept[table] = {name: scorers[name] for name in scorers if name not in own}
             dropped |= own

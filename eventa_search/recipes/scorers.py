@@ -1,5 +1,6 @@
 """Settings for the models that score a shortlist: rerankers of articles, and scorers of photos."""
 
+from collections.abc import Mapping
 from typing import ClassVar, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
@@ -10,7 +11,8 @@ from eventa_search.recipes.base import Settings
 class ScorerSettings(Settings):
     """`scorer` is one of `built_in`, or else a user's own: `module:Class` or an entry point."""
 
-    built_in: ClassVar[tuple[str, ...]]
+    role: ClassVar[str]
+    built_in: ClassVar[Mapping[str, str]]
 
     scorer: str = Field(min_length=1)
     model: str | None = Field(default=None, min_length=1)
@@ -30,7 +32,12 @@ class ScorerSettings(Settings):
 class Reranker(ScorerSettings):
     """Reads the best passage, or the whole, of each of the best `depth` articles."""
 
-    built_in = ("cross_encoder", "yes_no", "late_interaction")
+    role = "reranker"
+    built_in: ClassVar[Mapping[str, str]] = {
+        "cross_encoder": "models.scorers.cross_encoder:CrossEncoder",
+        "yes_no": "models.scorers.yes_no:YesNoReranker",
+        "late_interaction": "models.scorers.late_interaction:LateInteraction",
+    }
 
     depth: PositiveInt = 10
     reads: Literal["passage", "article"] = "passage"
@@ -40,6 +47,10 @@ class Reranker(ScorerSettings):
 class PhotoScorer(ScorerSettings):
     """Looks at each of the best `depth` photos."""
 
-    built_in = ("embedding",)
+    role = "photo scorer"
+    built_in: ClassVar[Mapping[str, str]] = {
+        "embedding": "models.scorers.joint_embedding:JointEmbedding",
+        "likelihood": "models.scorers.likelihood:CaptionLikelihood",
+    }
 
     depth: PositiveInt = 50

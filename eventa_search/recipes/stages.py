@@ -10,43 +10,68 @@ from eventa_search.recipes.base import Settings
 Unit = Literal["article", "passage", "photo"]
 
 
-class LuceneStage(Settings):
+class StageKind(Settings):
+    """A kind names the code that serves it, so that no caller need ask which kind it has.
+
+    `part_writer` makes its files for searching, and `reading_class` searches them for a text.
+    """
+
+    unit: ClassVar[Unit]
+    part_writer: ClassVar[str]
+    reading_class: ClassVar[str]
+
+
+class LuceneStage(StageKind):
     """Lucene fields for BM25. `text = "raw"` indexes the title and text as given, in one field."""
 
-    unit: ClassVar[Unit] = "article"
+    unit = "article"
+    part_writer = "index.derive:lucene_part"
+    reading_class = "search.articles.readings:LexicalReading"
 
     kind: Literal["lucene"] = "lucene"
     text: Literal["clean", "raw"] = "clean"
     analyser: AnalyserName = ENGLISH
 
+    @property
+    def encoded(self) -> None:
+        """The stage itself if a model makes its vectors, and otherwise None."""
 
-class EncoderStage(Settings):
+
+class EncoderStage(StageKind):
     """Vectors from a model. Every field but those in `after_encoding` is in the fingerprint.
 
     `encoder` names a user's own class. An index keeps the name to know the vectors by, and it is
     imported only when the caller names it too.
     """
 
-    unit: ClassVar[Unit]
+    part_writer = "index.derive:faiss_part"
+    encoder_class: ClassVar[str]
+    # What stands in for it when the stage names a user's own encoder, if it may.
+    own_encoder_class: ClassVar[str | None] = None
     after_encoding: ClassVar[frozenset[str]] = frozenset()
 
     model: str = Field(min_length=1)
     encoder: str | None = Field(default=None, min_length=1)
+    revision: str | None = None
+
+    @property
+    def encoded(self) -> Self:
+        return self
 
 
-class PassageStage(EncoderStage):
-    unit = "passage"
-
-
-class TextStage(PassageStage):
+class TextStage(EncoderStage):
     """A sentence-transformers vector for each passage.
 
     With `chunk_words`, the article is encoded in chunks of that length instead, and each passage
     takes the vector of the chunk at its place. A chunk longer than the article is all of it.
     """
 
+    unit = "passage"
+    encoder_class = "models.encoders.text:TextEncoder"
+    own_encoder_class = "models.encoders.own_encoders:own_text_encoder"
+    reading_class = "search.articles.readings:DenseReading"
+
     kind: Literal["text"] = "text"
-    revision: str | None = None
     query_prompt: str = ""
     passage_prompt: str = ""
     max_tokens: int | None = Field(default=None, ge=16)
@@ -64,11 +89,15 @@ class TextStage(PassageStage):
         return 0 < self.chunk_words - self.chunk_overlap < passage_words
 
 
-class AttentionStage(PassageStage):
+class AttentionStage(EncoderStage):
     """BM42: each word of a passage, weighted by the attention that the class token gives it."""
 
+    unit = "passage"
+    encoder_class = "models.encoders.attention:AttentionEncoder"
+    part_writer = "index.derive:sparse_part"
+    reading_class = "search.articles.readings:SparseReading"
+
     kind: Literal["attention"] = "attention"
-    revision: str | None = None
 
 
 class VisionStage(EncoderStage):
@@ -80,10 +109,11 @@ class VisionStage(EncoderStage):
     """
 
     unit = "photo"
+    encoder_class = "models.encoders.vision:VisionEncoder"
+    own_encoder_class = "models.encoders.own_encoders:OwnVisionEncoder"
     after_encoding = frozenset({"edited_copies"})
 
     kind: Literal["vision"] = "vision"
-    revision: str | None = None
     size: int = Field(default=224, ge=28, le=1036)
     pooling: tuple[Literal["cls", "mean", "centre"], ...] = Field(
         default=("cls", "mean", "centre"), min_length=1
@@ -102,10 +132,11 @@ class ClipStage(EncoderStage):
     """
 
     unit = "photo"
+    encoder_class = "models.encoders.clip:ClipEncoder"
+    own_encoder_class = "models.encoders.own_encoders:OwnClipEncoder"
     after_encoding = frozenset({"query_prompt"})
 
     kind: Literal["clip"] = "clip"
-    revision: str | None = None
     pretrained: str | None = None
     merge_patches: bool = False
     query_prompt: str = ""

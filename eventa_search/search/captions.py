@@ -8,15 +8,16 @@ from typing import get_args
 from PIL import Image
 
 from eventa_search.captioning.caption import Caption
-from eventa_search.captioning.captioners import Desk, Task
-from eventa_search.captioning.editing import Draft
+from eventa_search.captioning.captioners import CaptionWriter, Task
+from eventa_search.captioning.editing import EditedCaption
 from eventa_search.captioning.evidence import gather_evidence
 from eventa_search.captioning.grounding import Grounds
 from eventa_search.captioning.language import LANGUAGES
 from eventa_search.captioning.length import STYLE_WORDS
 from eventa_search.captioning.protocol import CaptionRequest
 from eventa_search.errors import RecipeError
-from eventa_search.hits import SourceHit
+from eventa_search.hits import Hits, SourceHit
+from eventa_search.imaging.decode import PhotoLike, open_query
 from eventa_search.recipes.caption import MOST_WORDS, Style
 from eventa_search.search.context import SearchContext
 from eventa_search.search.evidence import (
@@ -26,6 +27,7 @@ from eventa_search.search.evidence import (
     loose_photo_record,
     photo_record,
 )
+from eventa_search.search.tracing.pipeline import SourcePipeline
 from eventa_search.values import Article
 
 
@@ -41,6 +43,30 @@ class CaptionJob:
     source: SourceHit | None = None
     warnings: tuple[str, ...] = ()
     trusted: bool = False
+
+
+def traced_jobs(
+    context: SearchContext, photos: Sequence[tuple[PhotoLike, SourceHit | None]]
+) -> list[CaptionJob]:
+    """Photos that come with no source are traced."""
+    opened = [(open_query(photo), source) for photo, source in photos]
+    unknown = [image for image, source in opened if source is None]
+    traces = iter(SourcePipeline(context).search(unknown, 1) if unknown else ())
+    jobs = []
+    for image, source in opened:
+        hits = Hits([source]) if source else next(traces)
+        best = hits[0] if hits else None
+        jobs.append(CaptionJob(best.article_id if best else None, image, best, hits.warnings))
+    return jobs
+
+
+def article_jobs(
+    _: SearchContext, articles: Sequence[tuple[str, PhotoLike | None]], *, trust: bool
+) -> list[CaptionJob]:
+    return [
+        CaptionJob(id, None if photo is None else open_query(photo), trusted=trust)
+        for id, photo in articles
+    ]
 
 
 class CaptionPipeline:
@@ -61,7 +87,7 @@ class CaptionPipeline:
         words = _checked_words(usual_words if words is None else words)
         tasks = [self._task(job, style, words) for job in jobs]
         chosen = self._settings.captioner if captioner is None else captioner
-        written = Desk(chosen, self._settings, self._context.models).write(tasks)
+        written = CaptionWriter(chosen, self._settings, self._context.models).write(tasks)
         return [_caption(job, *result) for job, result in zip(jobs, written, strict=True)]
 
     def _task(self, job: CaptionJob, style: str, words: int) -> Task:
@@ -92,14 +118,14 @@ class CaptionPipeline:
         return replace(found, proved=found.proved or job.trusted)
 
 
-def _caption(job: CaptionJob, request: CaptionRequest, draft: Draft) -> Caption:
+def _caption(job: CaptionJob, request: CaptionRequest, edited: EditedCaption) -> Caption:
     doubt = () if request.evidence.verified else (_doubt(job),)
     return Caption(
-        text=LANGUAGES[request.evidence.language].join(s.text for s in draft.sentences),
+        text=LANGUAGES[request.evidence.language].join(s.text for s in edited.sentences),
         source=job.source,
         evidence=request.evidence,
-        sentences=draft.sentences,
-        warnings=(*doubt, *job.warnings, *draft.warnings),
+        sentences=edited.sentences,
+        warnings=(*doubt, *job.warnings, *edited.warnings),
     )
 
 

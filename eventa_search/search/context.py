@@ -9,17 +9,15 @@ from typing import Any
 
 from eventa_search.errors import ModelError, ModelLoadError, NotIndexedError, RecipeError
 from eventa_search.index.catalogue.records import StoredPhoto
-from eventa_search.index.lucene.opened import LexicalIndex
 from eventa_search.index.manifest import StageRecord
 from eventa_search.index.snapshot import Snapshot
-from eventa_search.index.vectors.nearest import VectorIndex
 from eventa_search.index.vectors.sparse_index import SparseIndex
 from eventa_search.models.hub.commits import commit_on_disk
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.base import merged
 from eventa_search.recipes.loading import RecipeName, load_recipe, overridden, stored_recipe
 from eventa_search.recipes.recipe import Recipe
-from eventa_search.recipes.stages import LuceneStage, Stage
+from eventa_search.recipes.stages import Stage
 from eventa_search.values import Article, photos_of
 
 
@@ -76,10 +74,10 @@ class SearchContext:
         That is so if the index was knowingly built without it, or as `do_without` allows.
         """
         record = self.built(name, warnings)
-        if record is None or isinstance(record.settings, LuceneStage):
+        if record is None or (stage := record.settings.encoded) is None:
             return record
         try:
-            self.models.confirm(record.settings, self.vectors(record).probe)
+            self.models.confirm(stage, self.snapshot.vectors(record).probe)
         except ModelError as error:
             self.do_without(f"stage {name}", error, warnings)
             return None
@@ -137,16 +135,11 @@ class SearchContext:
             command += ["--images", "DIR"]
         return f"the index lacks this recipe's stage {name}. Add it with: {shlex.join(command)}"
 
-    def lexical(self, record: StageRecord) -> LexicalIndex:
-        return self.snapshot.lexical(record)
-
-    def vectors(self, record: StageRecord) -> VectorIndex:
-        return self.snapshot.vectors(record)
-
     def sparse(self, record: StageRecord) -> SparseIndex:
         if record.settings not in self._sparse:
             articles = self.tables.articles
-            live = self.vectors(record).present & articles.live[articles.passage_article]
+            present = self.snapshot.vectors(record).present
+            live = present & articles.live[articles.passage_article]
             self._sparse[record.settings] = SparseIndex(self.snapshot.store, record.parts, live)
         return self._sparse[record.settings]
 
@@ -171,10 +164,8 @@ class SearchContext:
     def _at_unrecorded_commit(self, settings: Stage) -> StageRecord | None:
         """A stage with no commit on record loads the one on disk, which a revision may name."""
         record = self.snapshot.manifest.lacking_commit(settings)
-        if record and not isinstance(record.settings, LuceneStage):
-            is_named = commit_on_disk(record.settings) == getattr(settings, "revision", None)
-            return record if is_named else None
-        return None
+        built, asked = record and record.settings.encoded, settings.encoded
+        return record if built and asked and commit_on_disk(built) == asked.revision else None
 
 
 def _encoders_in(settings: Mapping[str, Any] | None) -> list[str]:

@@ -8,14 +8,13 @@ from PIL import Image
 from eventa_search.arrays import Floats
 from eventa_search.errors import RecipeError
 from eventa_search.search.context import SearchContext
-from eventa_search.search.descriptions import with_embedded
 from eventa_search.search.photos.adapters import fitting_position
 from eventa_search.search.tracing.candidate import Candidate
 from eventa_search.search.tracing.pipeline import SourcePipeline
 from eventa_search.search.tracing.query import QueryPhoto
 from eventa_search.search.tracing.reranking.rerankers import FrameReranker
 from eventa_search.search.tracing.verification import verify
-from eventa_search.values import Article, Photo, photos_of
+from eventa_search.values import Article, Description, Photo, photos_of
 
 _THUMBNAIL = 32
 # Saving a photo again, at any size, moves its thumbnail's levels by less than this on average.
@@ -36,7 +35,7 @@ def photo_record(context: SearchContext, article: Article, image_id: str | None)
     for number, listed in enumerate(photos):
         if listed.id != image_id:
             continue
-        photo = with_embedded(context, listed)
+        photo = _with_embedded(context, listed)
         if photo.position is not None or photo.caption or len(photos) == 1:
             return photo
         # Page order is trusted until the index has measured that it says nothing about the text.
@@ -48,14 +47,14 @@ def photo_record(context: SearchContext, article: Article, image_id: str | None)
 
 def loose_photo_record(context: SearchContext, image_id: str) -> Photo:
     """A photo that no article uses. If its file has no caption, its keywords serve as one."""
-    photo = with_embedded(context, Photo(image_id))
+    photo = _with_embedded(context, Photo(image_id))
     keywords = context.tables.embedded_descriptions([image_id])[image_id].keywords
     return replace(photo, caption=photo.caption or ", ".join(keywords) or None)
 
 
 def adds_to_evidence(context: SearchContext, article: Article) -> bool:
     """Would a caption be any different for knowing which of the article's photos it is of?"""
-    photos = [with_embedded(context, photo) for photo in photos_of(article)]
+    photos = [_with_embedded(context, photo) for photo in photos_of(article)]
     return len(photos) > 1 or any(p.caption or p.date or p.position is not None for p in photos)
 
 
@@ -102,3 +101,9 @@ def _edited_copy(context: SearchContext, rows: list[int], image: Image.Image) ->
 
 def _thumbnail(image: Image.Image) -> Floats:
     return np.asarray(image.resize((_THUMBNAIL, _THUMBNAIL), Image.Resampling.BOX), np.float32)
+
+
+def _with_embedded(context: SearchContext, photo: Photo) -> Photo:
+    """The archive's record of a photo, with the file's caption and date where it has none."""
+    own = context.tables.embedded_descriptions([photo.id]).get(photo.id, Description())
+    return replace(photo, caption=photo.caption or own.caption, date=photo.date or own.date)

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from eventa_search.errors import NotIndexedError
-from eventa_search.hits import Hits, PhotoHit
-from eventa_search.index.catalogue.records import StoredPhoto, card_id
+from eventa_search.hits import PhotoHit
+from eventa_search.index.catalogue.records import StoredPhoto
 from eventa_search.search.context import SearchContext
-from eventa_search.search.descriptions import described_photos
+from eventa_search.search.matches import Appearance, first_appearance, photo_fields
+from eventa_search.search.period import Period
 from eventa_search.text.cleaning import clean_article
 from eventa_search.values import photos_of
 
@@ -57,12 +58,8 @@ def full_article(context: SearchContext, article_id: str) -> FullArticle:
     tables, row = context.tables, context.article_row(article_id)
     [clean], [given] = tables.stored_articles([row]), tables.given_articles([row])
     heading = (clean.title, clean.date, clean.url)
-    photos = Hits(
-        PhotoHit(photo.id, context.photo_path(stored), clean.id, 0.0, *heading, "", {})
-        for photo in photos_of(given)
-        if (stored := _usable_photo(context, photo.id))
-    )
-    described = tuple(described_photos(context, photos))
+    photos = (_usable_photo(context, photo.id) for photo in photos_of(given))
+    described = _unscored(context, [Appearance(photo, clean) for photo in photos if photo])
     metadata = tables.given_details([article_id])[article_id].metadata
     # The stored text ends with the photos' captions and credits, which are no part of the story.
     story = clean_article(given.title, given.content).text
@@ -73,9 +70,7 @@ def described_photo(context: SearchContext, image_id: str) -> PhotoHit:
     photo = _usable_photo(context, image_id)
     if photo is None:
         raise NotIndexedError(f"the index has no photo with the id {image_id!r}.")
-    path = context.photo_path(photo)
-    on_its_card = PhotoHit(image_id, path, card_id(image_id), 0.0, "", None, None, "", {})
-    return described_photos(context, Hits([on_its_card]))[0]
+    return _unscored(context, [first_appearance(context.tables, photo, Period())])[0]
 
 
 def photo_file(context: SearchContext, image_id: str) -> tuple[Path, bytes]:
@@ -84,6 +79,10 @@ def photo_file(context: SearchContext, image_id: str) -> tuple[Path, bytes]:
     if photo is None or path is None or photo.digest is None:
         raise NotIndexedError(f"the index has no photo file with the id {image_id!r}.")
     return Path(path), photo.digest
+
+
+def _unscored(context: SearchContext, shown: list[Appearance]) -> tuple[PhotoHit, ...]:
+    return tuple(PhotoHit(**each, score=0.0, signals={}) for each in photo_fields(context, shown))
 
 
 def _usable_photo(context: SearchContext, image_id: str) -> StoredPhoto | None:

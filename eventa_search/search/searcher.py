@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -21,7 +22,6 @@ from eventa_search.search import lookups
 from eventa_search.search.arguments import checked_k, checked_list, checked_text
 from eventa_search.search.articles.pipeline import ArticlePipeline
 from eventa_search.search.context import SearchContext
-from eventa_search.search.descriptions import described_articles, described_photos
 from eventa_search.search.period import Period
 from eventa_search.search.photos.pipeline import PhotoPipeline
 from eventa_search.values import Article
@@ -30,6 +30,7 @@ from eventa_search.values import Article
 if TYPE_CHECKING:
     from eventa_search.captioning.caption import Caption
     from eventa_search.imaging.decode import PhotoLike
+    from eventa_search.search.captions import CaptionJob
 
 ItemT = TypeVar("ItemT")
 ResultT = TypeVar("ResultT")
@@ -168,10 +169,7 @@ class Searcher:
     ) -> list[Hits[ArticleHit]]:
         k, period = checked_k(k), Period.between(since, until)
         return self._in_chunks(
-            lambda context, chunk: [
-                described_articles(context, hits)
-                for hits in ArticlePipeline(context).search(chunk, k, period)
-            ],
+            lambda context, chunk: ArticlePipeline(context).search(chunk, k, period),
             [checked_text(text) for text in checked_list(texts)],
             _TEXTS_A_CHUNK,
         )
@@ -186,10 +184,7 @@ class Searcher:
     ) -> list[Hits[PhotoHit]]:
         k, period = checked_k(k), Period.between(since, until)
         return self._in_chunks(
-            lambda context, chunk: [
-                described_photos(context, hits, period)
-                for hits in PhotoPipeline(context).search(chunk, k, period)
-            ],
+            lambda context, chunk: PhotoPipeline(context).search(chunk, k, period),
             [checked_text(text) for text in checked_list(texts)],
             _TEXTS_A_CHUNK,
         )
@@ -215,33 +210,14 @@ class Searcher:
         sources: Iterable[SourceHit] | None = None,
     ) -> list[Caption]:
         """`sources` holds a hit of `search_by_image` for each photo, which is then not traced."""
-        from eventa_search.imaging.decode import open_query
-        from eventa_search.search.captions import CaptionJob, CaptionPipeline
-        from eventa_search.search.tracing.pipeline import SourcePipeline
-
-        def write(context: SearchContext, chunk: list[PhotoLike]) -> list[Caption]:
-            images = [open_query(photo) for photo in chunk]
-            jobs = []
-            for image, hits in zip(images, SourcePipeline(context).search(images, 1), strict=True):
-                source = hits[0] if hits else None
-                article_id = source.article_id if source else None
-                jobs.append(CaptionJob(article_id, image, source, hits.warnings))
-            return CaptionPipeline(context).write(
-                jobs, captioner=captioner, style=style, words=words
-            )
-
-        def write_from(context: SearchContext, chunk: list[tuple[Any, SourceHit]]) -> list[Caption]:
-            jobs = [CaptionJob(hit.article_id, open_query(photo), hit) for photo, hit in chunk]
-            return CaptionPipeline(context).write(
-                jobs, captioner=captioner, style=style, words=words
-            )
+        from eventa_search.search.captions import traced_jobs
 
         given = checked_list(photos)
-        if sources is None:
-            return self._in_chunks(write, given, _PHOTOS_A_CHUNK)
-        if len(known := checked_list(sources)) != len(given):
+        known = [None] * len(given) if sources is None else checked_list(sources)
+        if len(known) != len(given):
             raise InputError(f"{len(given)} photos were given with {len(known)} sources.")
-        return self._in_chunks(write_from, list(zip(given, known, strict=True)), _PHOTOS_A_CHUNK)
+        pairs = list(zip(given, known, strict=True))
+        return self._captions(traced_jobs, pairs, captioner=captioner, style=style, words=words)
 
     def batch_caption_article(
         self,
@@ -253,23 +229,14 @@ class Searcher:
         words: int | None = None,
         trust: bool = False,
     ) -> list[Caption]:
-        from eventa_search.imaging.decode import open_query
-        from eventa_search.search.captions import CaptionJob, CaptionPipeline
-
-        def write(context: SearchContext, chunk: list[tuple[str, Any]]) -> list[Caption]:
-            jobs = [
-                CaptionJob(id, None if p is None else open_query(p), trusted=trust)
-                for id, p in chunk
-            ]
-            return CaptionPipeline(context).write(
-                jobs, captioner=captioner, style=style, words=words
-            )
+        from eventa_search.search.captions import article_jobs
 
         ids = checked_list(article_ids)
         given = [None] * len(ids) if photos is None else checked_list(photos)
         if len(given) != len(ids):
             raise InputError(f"{len(ids)} articles were given with {len(given)} photos.")
-        return self._in_chunks(write, list(zip(ids, given, strict=True)), _PHOTOS_A_CHUNK)
+        jobs, pairs = partial(article_jobs, trust=trust), list(zip(ids, given, strict=True))
+        return self._captions(jobs, pairs, captioner=captioner, style=style, words=words)
 
     def refresh(self) -> None:
         """Move to the index's newest published state. Loaded models are kept."""
@@ -299,6 +266,20 @@ class Searcher:
     def _newest(self) -> Snapshot:
         with storage_errors(self._folder.path):
             return Snapshot.newest(self._folder)
+
+    def _captions(
+        self,
+        jobs: Callable[[SearchContext, list[ItemT]], list[CaptionJob]],
+        items: list[ItemT],
+        **options: Any,
+    ) -> list[Caption]:
+        from eventa_search.search.captions import CaptionPipeline
+
+        return self._in_chunks(
+            lambda context, chunk: CaptionPipeline(context).write(jobs(context, chunk), **options),
+            items,
+            _PHOTOS_A_CHUNK,
+        )
 
     def _in_chunks(
         self,

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from PIL import Image
 
-from eventa_search.captioning.captioners import Desk
+from eventa_search.captioning.captioners import CaptionWriter
 from eventa_search.errors import RecipeError
 from eventa_search.search.context import SearchContext
 from eventa_search.search.period import Period
@@ -23,7 +23,7 @@ def warm_up(context: SearchContext) -> None:
     text, photo = f"news {sample}", Image.radial_gradient("L").convert("RGB")
     _try("Searching", lambda: PhotoPipeline(context).search([text], 10, Period())[0].warnings)
     _try("Tracing", lambda: SourcePipeline(context).search([photo], 1)[0].warnings)
-    Desk(context.recipe.caption.captioner, context.recipe.caption, context.models)
+    CaptionWriter(context.recipe.caption.captioner, context.recipe.caption, context.models)
 
 
 def _try(task: str, ask: Callable[[], tuple[str, ...]]) -> None:

@@ -14,23 +14,20 @@ from eventa_search.evaluation.truth import read_truth
 from eventa_search.index.catalogue.tables import Tables
 from eventa_search.progress import progress
 from eventa_search.ranking.signals import Column
-from eventa_search.recipes.ranking import ARTICLE_SIGNALS, PHOTO_SIGNALS
+from eventa_search.recipes.ranking import ARTICLE_SIGNALS, FUSION, PHOTO_SIGNALS
 from eventa_search.search.arguments import checked_text
-from eventa_search.search.articles.pipeline import FUSION, ArticlePipeline, Rescored
-from eventa_search.search.articles.signals import CROSS_ENCODER
+from eventa_search.search.articles.pipeline import ArticlePipeline, Rescored
 from eventa_search.search.context import SearchContext
-from eventa_search.search.photos.adapters import ranker_for
-from eventa_search.search.photos.pipeline import PhotoPipeline, Reranked
-from eventa_search.search.photos.signals import ARTICLE, LIKELIHOOD
+from eventa_search.search.photos.adapters import sentence_mean
+from eventa_search.search.photos.pipeline import PhotoPipeline
+from eventa_search.search.photos.signals import ARTICLE
 
 Weights = Mapping[str, float]
 
 DEPTH = 10
 _QUERIES_A_CHUNK = 64
-# These two run a model over each query, so they are measured only if the recipe gives them weight.
-_CHEAP_SIGNALS = [
-    s for s in ARTICLE_SIGNALS + PHOTO_SIGNALS if s not in (CROSS_ENCODER, LIKELIHOOD)
-]
+# Scorers run a model over each query, so they are measured only if the recipe gives them weight.
+_CHEAP_SIGNALS = [*ARTICLE_SIGNALS, *PHOTO_SIGNALS]
 
 
 @dataclass(frozen=True)
@@ -162,16 +159,10 @@ def _photo_examples(context: SearchContext, queries: Sequence[Judged]) -> Iterat
             Candidates([photo.id for photo in candidates.photos], signals),
             candidates.owner,
             candidates.photo_rows,
-            _sentence_mean(context, reranked),
+            sentence_mean(context, candidates.query),
         )
 
 
 def _articles(context: SearchContext, rescored: Rescored) -> Candidates:
     ids = [context.tables.articles.ids[row] for row in rescored.candidates.rows]
     return Candidates(ids, {name: column.scaled for name, column in rescored.columns.items()})
-
-
-def _sentence_mean(context: SearchContext, reranked: Reranked) -> Floats | None:
-    adapter, query = context.snapshot.manifest.trained_adapter, reranked.shortlist.query
-    ranker = adapter and ranker_for(query, adapter)
-    return ranker.sentence_means[query.number] if ranker else None

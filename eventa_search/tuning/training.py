@@ -43,8 +43,7 @@ def train(
         usable = [(q, row) for q, row in found if row is not None and photo_index.present[row]]
         _check_enough(len(usable), len(queries), pairs)
 
-        stage = pair.texts.settings
-        assert isinstance(stage, TextStage)
+        stage = pair.texts.settings_of(TextStage)
         models.use_commits(snapshot.manifest.commits())
         models.confirm(stage, snapshot.vectors(pair.texts).probe)
         captions = [plain(query.text) for query, _ in usable]

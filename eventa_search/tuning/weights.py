@@ -15,7 +15,7 @@ from eventa_search.indexing.amending import amending
 from eventa_search.models.pool import ModelPool
 from eventa_search.ranking.adapter import FOLDS
 from eventa_search.ranking.weight_fitting import fit_weights
-from eventa_search.search.articles.pipeline import FUSION
+from eventa_search.recipes.ranking import FUSION
 from eventa_search.search.context import SearchContext
 from eventa_search.tuning.examples import Candidates, Example, Weights, collect, read_judged
 from eventa_search.tuning.folds import fold, with_held_out_adapter

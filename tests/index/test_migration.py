@@ -10,7 +10,6 @@ from eventa_search import EventaError, IndexWriter
 from eventa_search.index.folder import IndexFolder
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.indexing.amending import amending
-from eventa_search.indexing.migration import rename_stage
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.loading import load_recipe
 from tests.support import frozen_desk, tagged
@@ -89,19 +88,6 @@ def test_a_write_that_fails_leaves_format_1(desk):
     with pytest.raises(EventaError), IndexWriter(desk) as writer:
         writer.delete(["unknown"])
     assert formats(desk) == {1}
-    assert kept(desk) == before
-
-
-def test_a_renamed_stage_keeps_its_vectors_and_adapters(desk):
-    before = kept(desk)
-    with amending(desk) as session:
-        old = session.draft.manifest.trained_adapter.photo_stage
-        rename_stage(session.draft, old, new := old.model_copy(update={"model": "renamed"}))
-        manifest = session.draft.manifest
-        session.publish()
-    assert manifest.trained_adapter.photo_stage == manifest.adapter.photo_stage == new
-    assert manifest.recipe["stages"]["photos"]["model"] == "renamed"
-    compact(desk)
     assert kept(desk) == before
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from eventa_search.archive.articles import cells
 from eventa_search.archive.articles.article_photos import listed_photos
-from eventa_search.archive.articles.fields import PHOTO_DETAILS, Numbered, Sorted
+from eventa_search.archive.articles.fields import PHOTO_DETAILS, Numbered, SortedColumns
 from eventa_search.archive.formats.column_names import match_key
 from eventa_search.archive.formats.record import is_blank
 from eventa_search.archive.photos.folder import PHOTO_SUFFIXES
@@ -25,7 +25,9 @@ class Earlier:
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
-def corrected(before: Article, found: Sorted, read: Callable[[Sorted], Article]) -> Article:
+def corrected(
+    before: Article, found: SortedColumns, read: Callable[[SortedColumns], Article]
+) -> Article:
     """`read` makes the article that a record would be by itself."""
     if "images" not in found.had:
         found = found._replace(values={**found.values, "images": _staying(before, found)})
@@ -48,7 +50,7 @@ def corrected(before: Article, found: Sorted, read: Callable[[Sorted], Article])
     )
 
 
-def _staying(before: Article, found: Sorted) -> list[Any]:
+def _staying(before: Article, found: SortedColumns) -> list[Any]:
     """The photos' names, less those that came from a body which the record replaces."""
     has_page = bool(_MARKUP.search(str(found.values.get("content", ""))))
     return [

@@ -50,7 +50,7 @@ _Columns = dict[str, list[dict[int, str]]]
 _log = logging.getLogger(__name__)
 
 
-class Sorted(NamedTuple):
+class SortedColumns(NamedTuple):
     """The fields that have a value. `photo_columns` are the cells behind the photos' details.
 
     `had` is the fields that the record has a column for, and `blank` is its empty columns.
@@ -103,7 +103,7 @@ class Fields:
     def header_names(self) -> list[str]:
         return [*self.known_names, *EVIDENT_NAMES]
 
-    def sort(self, record: Record) -> Sorted:
+    def sort(self, record: Record) -> SortedColumns:
         given = self._flattened(record.fields)
         columns = self._with_evident(self._columns(tuple(given)), given, record)
         is_id_named = "id" in self._named or ("id" in self._earlier and columns["id"])
@@ -124,7 +124,7 @@ class Fields:
         kept = filled.keys() - used.keys() | (details.keys() & self._evident.keys())
         metadata = with_nested({key: value for key, value in filled.items() if key in kept})
         had = {field for field, candidates in columns.items() if candidates}
-        return Sorted(values, metadata, details, had, given.keys() - filled.keys())
+        return SortedColumns(values, metadata, details, had, given.keys() - filled.keys())
 
     def check(self, path: Path, *, is_table: bool, corrects: bool) -> None:
         """Refuse a named column that the file lacks, and point out one that seems forgotten."""

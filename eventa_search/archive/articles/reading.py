@@ -10,7 +10,7 @@ from typing import Any
 from eventa_search.archive.articles import cells
 from eventa_search.archive.articles.article_photos import listed_photos, with_pictures
 from eventa_search.archive.articles.corrections import Earlier, corrected
-from eventa_search.archive.articles.fields import Fields, Sorted
+from eventa_search.archive.articles.fields import Fields, SortedColumns
 from eventa_search.archive.articles.html_text import Page, read_html
 from eventa_search.archive.date_spellings import checked_date_order
 from eventa_search.archive.files import PathLike
@@ -125,7 +125,7 @@ def _articles_file(path: Path) -> Path:
     )
 
 
-def _article(found: Sorted, date_order: str | None) -> Article:
+def _article(found: SortedColumns, date_order: str | None) -> Article:
     values = found.values
     for name in ("id", "title", "content", "date"):
         if isinstance(value := values.get(name), dict):

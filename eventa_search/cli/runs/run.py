@@ -58,8 +58,8 @@ def run(
     if not TASKS[task].captions and (captioner or style or words):
         raise click.UsageError("--captioner, --style and --words are for track1 and captions.")
 
-    from eventa_search.evaluation.runs.asking import RunOptions
     from eventa_search.evaluation.runs.batch import prepare
+    from eventa_search.evaluation.runs.task_runner import RunOptions
 
     batch = prepare(
         TASKS[task],

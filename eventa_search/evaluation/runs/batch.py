@@ -14,10 +14,10 @@ from eventa_search.archive.files import PathLike, write_atomically
 from eventa_search.archive.queries import Query
 from eventa_search.errors import InputError, ModelError
 from eventa_search.evaluation.runs.answers import Outcome, Run
-from eventa_search.evaluation.runs.asking import Asker, RunOptions
 from eventa_search.evaluation.runs.files import check_output, is_trec, write_run
 from eventa_search.evaluation.runs.journal import Journal
 from eventa_search.evaluation.runs.provenance import provenance
+from eventa_search.evaluation.runs.task_runner import RunOptions, TaskRunner
 from eventa_search.evaluation.runs.tasks import Task
 from eventa_search.progress import progress
 from eventa_search.recipes.loading import RecipeName
@@ -57,25 +57,27 @@ class Batch:
             record |= shown
             given = [unshown, self.archive_photos]
             journal = Journal(self._beside_output("partial"), [record, given])
-            rows = self._answer(Asker(searcher, self.task, self.options), journal)
+            rows = self._answer(TaskRunner(searcher, self.task, self.options), journal)
         return self._finish(rows, record, journal)
 
-    def _answer(self, asker: Asker, journal: Journal) -> dict[str, Outcome]:
+    def _answer(self, runner: TaskRunner, journal: Journal) -> dict[str, Outcome]:
         rows = journal.finished(self.queries)
         pending = [query for query in self.queries if query.id not in rows and not query.fault]
-        for chunk in self._chunks(asker, pending):
+        for chunk in self._chunks(runner, pending):
             if not rows:
                 _stop_if_nothing_works([outcome for _, outcome in chunk])
             journal.keep(chunk)
             rows |= {query.id: outcome for query, outcome in chunk}
         return {query.id: rows.get(query.id, Outcome(fault=query.fault)) for query in self.queries}
 
-    def _chunks(self, asker: Asker, pending: list[Query]) -> Iterator[list[tuple[Query, Outcome]]]:
+    def _chunks(
+        self, runner: TaskRunner, pending: list[Query]
+    ) -> Iterator[list[tuple[Query, Outcome]]]:
         size = _PHOTOS_AT_ONCE if self.task.name in ("track1", "captions") else _TEXTS_AT_ONCE
         with progress(label=self.task.name, unit="queries", total=len(pending)) as bar:
             for start in range(0, len(pending), size):
                 chunk = pending[start : start + size]
-                yield list(zip(chunk, asker.ask(chunk), strict=True))
+                yield list(zip(chunk, runner.ask(chunk), strict=True))
                 bar.update(len(chunk))
 
     def _finish(

@@ -19,7 +19,7 @@ from eventa_search.index.vectors.faiss_files import (
     search_allowed,
     write_faiss,
 )
-from eventa_search.index.vectors.mapped_rows import StoredRows, blocks
+from eventa_search.index.vectors.mapped_vectors import MappedVectors, blocks
 from eventa_search.progress import progress
 
 LENGTHS = "lengths.npy"
@@ -33,7 +33,7 @@ _RESCORED_A_RESULT, _RESCORED_BESIDES, _USUAL_BITS = 2, 200, 384
 _MOST_SCORED_DIRECTLY = 4096
 
 
-def write_compressed(folder: Path, stored: StoredRows) -> None:
+def write_compressed(folder: Path, stored: MappedVectors) -> None:
     import faiss
 
     rows, dimension = np.flatnonzero(stored.slots >= 0), stored.dimension
@@ -65,7 +65,7 @@ def write_compressed(folder: Path, stored: StoredRows) -> None:
 
 
 class CompressedPart:
-    def __init__(self, folder: Path, stored: StoredRows) -> None:
+    def __init__(self, folder: Path, stored: MappedVectors) -> None:
         import faiss
 
         self._stored = stored

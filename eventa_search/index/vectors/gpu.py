@@ -9,7 +9,7 @@ import numpy as np
 
 from eventa_search.arrays import Floats, Mask
 from eventa_search.index.vectors.faiss_files import Nearest, best
-from eventa_search.index.vectors.mapped_rows import StoredRows, blocks
+from eventa_search.index.vectors.mapped_vectors import MappedVectors, blocks
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ def is_available() -> bool:
 
 
 class GpuPart:
-    def __init__(self, stored: StoredRows) -> None:
+    def __init__(self, stored: MappedVectors) -> None:
         self._stored = stored
         self._index: Any = None
         self._has_failed = False

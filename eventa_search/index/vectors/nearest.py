@@ -19,7 +19,7 @@ from eventa_search.index.vectors.faiss_files import (
     search_allowed,
     write_faiss,
 )
-from eventa_search.index.vectors.mapped_rows import StoredRows, blocks
+from eventa_search.index.vectors.mapped_vectors import MappedVectors, blocks
 from eventa_search.index.vectors.projection import Projection
 from eventa_search.index.vectors.raw import Records
 
@@ -44,7 +44,7 @@ class VectorIndex:
             [np.empty(0, np.int64), *(_read_slots(store, part, len(records)) for part in parts)]
         )
         self.present: Mask = self.slots >= 0
-        self._stored = StoredRows(records["vector"], self.slots, projection)
+        self._stored = MappedVectors(records["vector"], self.slots, projection)
 
     @property
     def probe(self) -> Floats:
@@ -92,7 +92,7 @@ def write_vector_part(
 ) -> None:
     import faiss
 
-    stored = StoredRows(records["vector"], slots, projection)
+    stored = MappedVectors(records["vector"], slots, projection)
     folder.mkdir()
     np.save(folder / _SLOTS, slots)
     if np.count_nonzero(slots >= 0) > MOST_EXACT:
@@ -117,7 +117,7 @@ class _ExactPart:
 class _LargePart:
     """A long batch goes to the GPU if there is one, and the rest to the compressed index."""
 
-    def __init__(self, folder: Path, stored: StoredRows) -> None:
+    def __init__(self, folder: Path, stored: MappedVectors) -> None:
         self._compressed = CompressedPart(folder, stored)
         self._gpu = gpu.GpuPart(stored)
 

@@ -80,13 +80,10 @@ def save_adapter(
     held_out = [separation(cosines) for _, cosines in held_out_cosines(photos, texts, articles)]
     file = draft.new_path("adapter.npz")
     np.savez(draft.store / file, **vars(PhotoTextMap.fit(photos, texts)), **also)
-    assert isinstance(pair.photos.settings, VisionStage) and isinstance(
-        pair.texts.settings, TextStage
-    )
     return Adapter(
         file=file,
-        photo_stage=pair.photos.settings,
-        text_stage=pair.texts.settings,
+        photo_stage=pair.photos.settings_of(VisionStage),
+        text_stage=pair.texts.settings_of(TextStage),
         examples=len(photos),
         trust=trust(np.concatenate([[], *held_out]), none=0, full=full_separation),
     )

@@ -1,8 +1,6 @@
 """The projection that brings edited copies of a photo close to the original."""
 
-import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +10,7 @@ from eventa_search.encoding.photo_reading import read_photo
 from eventa_search.errors import PhotoError
 from eventa_search.index.catalogue.records import StoredPhoto
 from eventa_search.index.vectors.projection import Projection
+from eventa_search.parallel import in_threads
 from eventa_search.progress import progress
 from eventa_search.recipes.stages import VisionStage
 
@@ -47,13 +46,10 @@ def fit_edit_projection(
 
 def _encode_copies(photos: dict[int, StoredPhoto], encoder: "VisionEncoder") -> dict[int, Floats]:
     places, vectors = list(photos), dict[int, Floats]()
-    with (
-        ThreadPoolExecutor(os.cpu_count()) as pool,
-        progress(label="Learning edits", unit="photos", total=len(places)) as bar,
-    ):
+    with progress(label="Learning edits", unit="photos", total=len(places)) as bar:
         for start in range(0, len(places), _PHOTOS_A_STEP):
             step = places[start : start + _PHOTOS_A_STEP]
-            copies = pool.map(lambda place: _edited_copy(photos[place], encoder), step)
+            copies = in_threads(lambda place: _edited_copy(photos[place], encoder), step)
             made = {p: copy for p, copy in zip(step, copies, strict=True) if copy is not None}
             vectors.update(zip(made, encoder.encode(list(made.values())), strict=True))
             bar.update(len(step))

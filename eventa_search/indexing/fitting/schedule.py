@@ -10,7 +10,7 @@ from eventa_search.index.snapshot import Snapshot
 from eventa_search.index.vectors.inputs import photo_inputs
 from eventa_search.index.vectors.projection import Projection
 from eventa_search.indexing.fitting.edit_projection import FEWEST_PHOTOS, fit_edit_projection
-from eventa_search.indexing.vector_supply import VectorSupply
+from eventa_search.indexing.vector_files import VectorFiles
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.stages import VisionStage
 
@@ -22,7 +22,7 @@ def is_due_for_fitting(snapshot: Snapshot) -> bool:
     return int(snapshot.tables.articles.live.sum()) >= 2 * snapshot.manifest.articles_at_last_fit
 
 
-def fit_projections(draft: Draft, models: ModelPool, supply: VectorSupply) -> None:
+def fit_projections(draft: Draft, models: ModelPool, files: VectorFiles) -> None:
     """A fit encodes edited copies, so it is made again only when the photos have doubled."""
     photos = int(draft.snapshot().tables.usable_photos.sum())
     for record in draft.manifest.stages:
@@ -32,7 +32,7 @@ def fit_projections(draft: Draft, models: ModelPool, supply: VectorSupply) -> No
         if photos >= 2 * record.photos_at_last_fit:
             record = record.model_copy(update={"photos_at_last_fit": photos})
             draft.put_stage(record)
-            projection = _fitted(draft, stage, models, supply)
+            projection = _fitted(draft, stage, models, files)
             if projection is not None:
                 file = draft.new_path("projection.npz")
                 projection.save(draft.store / file)
@@ -41,16 +41,16 @@ def fit_projections(draft: Draft, models: ModelPool, supply: VectorSupply) -> No
 
 
 def _fitted(
-    draft: Draft, stage: VisionStage, models: ModelPool, supply: VectorSupply
+    draft: Draft, stage: VisionStage, models: ModelPool, files: VectorFiles
 ) -> Projection | None:
-    file = supply.file(stage)
+    file = files.file(stage)
     photos = {key: photo for _, key, photo in photo_inputs(draft.snapshot().tables, 0)}
     # Ordered by content, so that the fit does not depend on the order of adding.
     keys = sorted(key for key in photos if key in file)
     if len(keys) < FEWEST_PHOTOS:
         return None
     try:
-        supply.load_model(stage)
+        files.load_model(stage)
     except ModelError as error:
         logger.warning("The edit projection was not fitted again: %s", error)
         return None

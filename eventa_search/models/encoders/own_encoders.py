@@ -8,44 +8,27 @@ import numpy as np
 from PIL import Image
 
 from eventa_search.arrays import Floats, unit_length
-from eventa_search.errors import ModelError, RecipeError
+from eventa_search.errors import ModelError
 from eventa_search.models.encoders.photo_input import probe_photo
 from eventa_search.models.encoders.text import TextEncoder
-from eventa_search.models.plugins import load_plugin
+from eventa_search.models.plugins import guarded, load_plugin, method_of
 from eventa_search.models.runtime.device import Runtime
 from eventa_search.recipes.stages import ClipStage, TextStage, VectorStage, VisionStage
 
-_METHODS = {
-    "text": ("encode_texts",),
-    "vision": ("encode_photos",),
-    "clip": ("encode_texts", "encode_photos"),
-}
 _CLIP_SIDE = 224
 # float16 holds a vector whose largest value is within these, with digits to spare for the rest.
 _LEAST_PEAK, _MOST_PEAK = 2**-8, 65_000
 
 
-def own_encoder(stage: VectorStage, runtime: Runtime) -> "TextEncoder | OwnPhotoEncoder":
-    if not isinstance(stage, TextStage | VisionStage | ClipStage):
-        raise RecipeError(f"a stage of kind {stage.kind} cannot have an encoder of your own.")
-    plugin = _Plugin(stage, runtime)
-    if isinstance(stage, TextStage):
-        return TextEncoder(stage, runtime, plugin)
-    return OwnPhotoEncoder(stage, plugin)
+def own_text_encoder(stage: TextStage, runtime: Runtime) -> TextEncoder:
+    return TextEncoder(stage, runtime, _Plugin(stage, runtime, "encode_texts"))
 
 
 class _Plugin:
-    def __init__(self, stage: VectorStage, runtime: Runtime) -> None:
+    def __init__(self, stage: VectorStage, runtime: Runtime, *methods: str) -> None:
         self.name = stage.encoder or ""
-        self._code = load_plugin(
-            "encoder", self.name, (), model=stage.model, device=runtime.device_name
-        )
-        for method in _METHODS[stage.kind]:
-            if not callable(getattr(self._code, method, None)):
-                raise RecipeError(
-                    f"encoder {self.name} needs a method {method}, which takes a list and returns "
-                    "one vector for each item."
-                )
+        code = load_plugin("encoder", self.name, (), model=stage.model, device=runtime.device_name)
+        self._methods = {m: method_of(code, f"encoder {self.name}", f"{m}(items)") for m in methods}
         self._batch_size = runtime.batch_size
         self._dimension: int | None = None
         self._lock = threading.Lock()
@@ -63,12 +46,8 @@ class _Plugin:
         return np.concatenate(batches) if batches else np.empty((0, 0), np.float32)
 
     def _checked(self, method: str, batch: list[Any]) -> Floats:
-        try:
-            vectors = np.asarray(getattr(self._code, method)(batch), dtype=np.float32)
-        # A user's code can fail in any way.
-        except Exception as error:
-            cause = f"{type(error).__name__}: {error}"
-            raise ModelError(f"encoder {self.name} failed in {method}: {cause}") from error
+        with guarded(f"{method} of encoder {self.name}"):
+            vectors = np.asarray(self._methods[method](batch), dtype=np.float32)
         if vectors.ndim == 2:
             self._dimension = self._dimension or vectors.shape[1]
         if not vectors.size or vectors.shape != (len(batch), self._dimension):
@@ -79,11 +58,9 @@ class _Plugin:
         return _storable(vectors)
 
 
-class OwnPhotoEncoder:
-    def __init__(self, stage: VisionStage | ClipStage, plugin: _Plugin) -> None:
-        self.input_size = stage.size if isinstance(stage, VisionStage) else _CLIP_SIDE
-        self._prompt = stage.query_prompt if isinstance(stage, ClipStage) else ""
-        self._plugin = plugin
+class _OwnPhotoEncoder:
+    def __init__(self, plugin: _Plugin, input_size: int) -> None:
+        self._plugin, self.input_size = plugin, input_size
 
     def prepare(self, image: Image.Image) -> Image.Image:
         """Hundreds of photos wait at once, so each is shrunk, in proportion, to what is needed."""
@@ -97,14 +74,19 @@ class OwnPhotoEncoder:
     def probe(self) -> Floats:
         return self.encode([self.prepare(probe_photo())])[0]
 
+
+class OwnVisionEncoder(_OwnPhotoEncoder):
+    def __init__(self, stage: VisionStage, runtime: Runtime) -> None:
+        super().__init__(_Plugin(stage, runtime, "encode_photos"), stage.size)
+
+
+class OwnClipEncoder(_OwnPhotoEncoder):
+    def __init__(self, stage: ClipStage, runtime: Runtime) -> None:
+        super().__init__(_Plugin(stage, runtime, "encode_texts", "encode_photos"), _CLIP_SIDE)
+        self._prompt = stage.query_prompt
+
     def encode_texts(self, texts: Sequence[str]) -> Floats:
         return unit_length(self._plugin.encode(texts, self._prompt))
-
-    def encode_patches(self, prepared: Sequence[Image.Image]) -> Floats:
-        raise RecipeError(
-            f"encoder {self._plugin.name} has no patch vectors. Set "
-            "source.rerankers.patches.depth = 0."
-        )
 
 
 def _storable(vectors: Floats) -> Floats:

@@ -91,16 +91,6 @@ def choose_runtime(device: str | None = None) -> Runtime:
     return Runtime(str(chosen), asked)
 
 
-def cpu_threads() -> int:
-    """How many threads may compute at once: torch's number, or the one that it would take."""
-    if count := getattr(sys.modules.get("torch"), "get_num_threads", None):
-        return int(count())
-    asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
-    if asked.isdecimal() and int(asked):
-        return int(asked)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _has_gpu_driver() -> bool:
     """False only where torch, which takes seconds to import, would find no GPU."""
     if sys.platform == "darwin":

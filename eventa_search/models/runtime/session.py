@@ -6,7 +6,6 @@ on what else was in the batch, and nothing is spent on padding.
 
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -14,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eventa_search.arrays import Floats
-from eventa_search.models.runtime.device import cpu_threads
+from eventa_search.parallel import in_threads
 
 # ONNX Runtime reports its use to Microsoft unless this is set before it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -33,13 +32,7 @@ class Session:
         self._session = open_session(graph)
 
     def run(self, inputs: Sequence[Input]) -> Floats:
-        threads = min(cpu_threads(), len(inputs))
-        if threads > 1:
-            # A pool that outlived the call would have no threads after a fork.
-            with ThreadPoolExecutor(threads) as pool:
-                outputs = list(pool.map(self._run_one, inputs))
-        else:
-            outputs = list(map(self._run_one, inputs))
+        outputs = in_threads(self._run_one, inputs)
         return np.concatenate(outputs) if outputs else np.empty((0, 0), np.float32)
 
     def _run_one(self, values: Input) -> Floats:

@@ -14,6 +14,8 @@ from eventa_search.models.runtime.device import Runtime
 
 
 class CrossEncoder:
+    gives_logits = True
+
     def __init__(self, name: str, runtime: Runtime) -> None:
         self._runtime = runtime
         self._lock = threading.Lock()

@@ -1,7 +1,8 @@
 """Vision-language embedding models: a caption and a photo in one space."""
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Sequence
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -15,18 +16,19 @@ from eventa_search.models.recent import RecentVectors
 from eventa_search.models.runtime.device import Runtime
 from eventa_search.text.windows import fitting_windows
 
-# These models spend a token on each patch, so a full-size photo would cost thousands.
-PHOTO_SIDE = 1024
 _MARKER_TOKENS, _MOST_WINDOWS = 2, 32
 
 
 class JointEmbedding:
     """Any sentence-transformers model that reads both, from CLIP to Qwen3-VL-Embedding."""
 
+    # These models spend a token on each patch, so a full-size photo would cost thousands.
+    photo_side = 1024
+
     def __init__(self, name: str, runtime: Runtime) -> None:
         self._runtime = runtime
         self._lock = threading.Lock()
-        self.recent = RecentVectors[Hashable]()
+        self._recent = RecentVectors[bytes]()
         with loading(name) as source:
             self._model = SentenceTransformer(
                 source.path,
@@ -42,6 +44,12 @@ class JointEmbedding:
         padded = {"text": {"padding": "max_length", "max_length": self._window}}
         self._padding = padded if config.model_type.startswith("siglip") else None
 
+    def score(self, query: str, photos: Sequence[Image.Image], instruction: str) -> Floats:
+        keys = [sha256(photo.tobytes() + str(photo.size).encode()).digest() for photo in photos]
+        named = dict(zip(keys, photos, strict=True))
+        vectors = self._recent.get(keys, lambda new: [self.encode_photo(named[k]) for k in new])
+        return np.array(vectors) @ self.encode_query(query, instruction)
+
     def encode_query(self, text: str, instruction: str) -> Floats:
         """A text that the model cannot read whole is the mean of its windows."""
         with self._lock:
@@ -54,7 +62,7 @@ class JointEmbedding:
 
     def encode_photo(self, photo: Image.Image) -> Floats:
         small = photo.copy()
-        small.thumbnail((PHOTO_SIDE, PHOTO_SIDE))
+        small.thumbnail((self.photo_side, self.photo_side))
         return self._encode([small])[0]
 
     def _length(self, text: str) -> int:

@@ -1,11 +1,14 @@
 """How likely a vision-language model finds a caption, given a photo."""
 
 import threading
+from collections.abc import Sequence
 
+import numpy as np
 import torch
 from PIL import Image
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
+from eventa_search.arrays import Floats
 from eventa_search.models.hub.loading import loading
 from eventa_search.models.runtime.device import Runtime
 
@@ -27,8 +30,11 @@ class CaptionLikelihood:
         if hasattr(self._processor.image_processor, "do_image_splitting"):
             self._processor.image_processor.do_image_splitting = False
 
-    def score(self, photo: Image.Image, caption: str) -> float:
-        """The log-probability of the caption as the model's description of the photo."""
+    def score(self, query: str, photos: Sequence[Image.Image]) -> Floats:
+        """The log-probability of the query as the model's description of each photo."""
+        return np.array([self._log_probability(photo, query) for photo in photos])
+
+    def _log_probability(self, photo: Image.Image, caption: str) -> float:
         with self._lock, self._runtime.inference():
             inputs, answer = self._inputs(photo, caption)
             logits = self._model(**inputs, logits_to_keep=answer.shape[1] + 1).logits[:, :-1]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from scipy.special import expit
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from eventa_search.arrays import Floats
@@ -52,7 +53,7 @@ class YesNoReranker:
         self._yes, self._no = self._tokens("yes")[0], self._tokens("no")[0]
 
     def score(self, query: str, texts: Sequence[str], instruction: str, max_tokens: int) -> Floats:
-        """For each text, the log-odds of yes against no.
+        """For each text, the probability of yes against no.
 
         Instruction, query and text are cut to `max_tokens`, of which the text may have half.
         """
@@ -63,7 +64,7 @@ class YesNoReranker:
                 question = self._tokenizer.decode(asked[: max_tokens // 2])
             bodies = (self._tokens(question + joint + text)[:max_tokens] for text in texts)
             prompts = [self._opening + body + self._closing for body in bodies]
-            return np.concatenate([[], *self._batcher.map(self._log_odds, prompts)])
+            return expit(np.concatenate([[], *self._batcher.map(self._log_odds, prompts)]))
 
     def _log_odds(self, prompts: list[list[int]]) -> Floats:
         side = "left" if self._is_chat else "right"

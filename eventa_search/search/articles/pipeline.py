@@ -10,19 +10,16 @@ from eventa_search.arrays import Floats, Ints, Mask
 from eventa_search.hits import ArticleHit, Hits, Signal
 from eventa_search.ranking.fusion import best_first, reciprocal_rank_fusion, score_sum
 from eventa_search.ranking.signals import Column, signals_of, weighted_sum
-from eventa_search.search.articles.candidates import ArticleCandidates, TextQuery
-from eventa_search.search.articles.rankers import load_rankers, rank_with_each
-from eventa_search.search.articles.signals import (
-    CROSS_ENCODER,
-    article_columns,
-    cross_encoder_column,
-)
+from eventa_search.recipes.base import implementation
+from eventa_search.recipes.ranking import ARTICLE_SIGNALS, FUSION
+from eventa_search.search.articles.candidates import ArticleCandidates
+from eventa_search.search.articles.query import TextQuery, read_queries
+from eventa_search.search.articles.signals import of_stage
 from eventa_search.search.context import SearchContext
+from eventa_search.search.matches import Match, article_hits
 from eventa_search.search.period import Period
-from eventa_search.search.scorers import reranker_column
+from eventa_search.search.scorers import Scorer
 from eventa_search.search.variants import fused_search
-
-FUSION = "fusion"
 
 
 @dataclass(frozen=True)
@@ -72,44 +69,30 @@ class ArticlePipeline:
     def __init__(self, context: SearchContext, also_measure: Sequence[str] = ()) -> None:
         self._context = context
         self._settings = context.recipe.articles
+        self._tables = context.tables
         self._ids = context.tables.articles.ids
         self._weights = {name: weight for name, weight in self._settings.weights.items() if weight}
-        # These run a model over the articles that lead so far, in turn.
-        depths = {name: reranker.depth for name, reranker in context.recipe.rerankers.items()}
-        depths[CROSS_ENCODER] = self._settings.cross_encoder_depth
-        self._rerankers = [name for name in depths if name in [*self._weights, *also_measure]]
-        self._deepest = max((depths[name] for name in self._rerankers), default=0)
+        rerankers, wanted = context.recipe.every_reranker(), [*self._weights, *also_measure]
+        self._rerankers = {name: each for name, each in rerankers.items() if name in wanted}
+        self._deepest = max((each.depth for each in self._rerankers.values()), default=0)
         if not self._settings.rescore:
-            self._weights = {name: w for name, w in self._weights.items() if name in depths}
+            self._weights = {name: w for name, w in self._weights.items() if name in rerankers}
         self._signals = [*dict.fromkeys([*self._weights, *also_measure])]
 
     def search(self, texts: Sequence[str], k: int, period: Period) -> list[Hits[ArticleHit]]:
-        return fused_search(
-            self._context,
-            lambda each, depth: ArticlePipeline(each)._search(texts, depth, period),
-            k,
+        allowed = self._tables.articles.searchable & period.of_articles(self._tables)
+        found = fused_search(
+            self._context, lambda each, k: ArticlePipeline(each)._search(texts, k, allowed), k
         )
+        return [article_hits(self._tables, matches) for matches in found]
 
-    def _search(self, texts: Sequence[str], k: int, period: Period) -> list[Hits[ArticleHit]]:
-        columns = self._context.tables.articles
-        allowed = columns.searchable & period.of_articles(self._context.tables)
+    def _search(self, texts: Sequence[str], k: int, allowed: Mask) -> list[Hits[Match]]:
         shortlists = self.shortlists(texts, k, allowed)
-        return [
-            Hits(self._hits(shortlist, k), shortlist.query.warnings) for shortlist in shortlists
-        ]
+        return [Hits(self._matches(each, k), each.query.warnings) for each in shortlists]
 
     def shortlists(self, texts: Sequence[str], k: int, allowed: Mask) -> list[Shortlist]:
-        warnings: list[str] = []
-        rankers = load_rankers(self._context, texts, warnings)
         depth = max(k, self._settings.depth, self._deepest)
-        found = rank_with_each(rankers, depth, allowed)
-        return [
-            self._fuse(
-                TextQuery(self._context, text, number, rankers, warnings),
-                {name: rankings[number] for name, rankings in found.items()},
-            )
-            for number, text in enumerate(texts)
-        ]
+        return [self._fuse(query) for query in read_queries(self._context, texts, depth, allowed)]
 
     def rescore(
         self, shortlist: Shortlist, also: Sequence[int] = (), *, least: int = 0
@@ -120,13 +103,13 @@ class ArticlePipeline:
         """
         leading = shortlist.top(max(self._settings.rescore, self._deepest, least))
         rows = np.array([*dict.fromkeys([*leading, *also])], np.int64)
-        candidates = ArticleCandidates(shortlist.query, rows)
+        candidates = ArticleCandidates(self._tables, shortlist.query, rows)
         ids = np.array([self._ids[row] for row in rows])
-        columns = article_columns(candidates, self._signals) if len(rows) else {}
+        columns = self._columns(candidates) if len(rows) else {}
         weights = self._weights
         if not columns.keys() & weights.keys():
             fused = np.array([shortlist.fused.get(id, 0.0) for id in ids.tolist()])
-            is_final = not weights.keys() & self._rerankers
+            is_final = not weights.keys() & self._rerankers.keys()
             columns[FUSION] = Column.as_is(fused) if is_final else Column.standardised(fused)
             weights = {**weights, FUSION: 1.0}
 
@@ -134,25 +117,31 @@ class ArticlePipeline:
             scores = weighted_sum(columns, weights, len(rows))
             return Rescored(candidates, columns, weights, scores, np.lexsort((ids, -scores)))
 
-        for name in self._rerankers if len(rows) else ():
-            order = ranked().order
-            if name == CROSS_ENCODER:
-                best = order[: self._settings.cross_encoder_depth]
-                column = cross_encoder_column(candidates, best)
-            else:
-                column = reranker_column(name, candidates, order)
-            if column:
-                columns[name] = column
+        # Each reranker reads the articles that lead so far.
+        for name, settings in self._rerankers.items() if len(rows) else ():
+            if scorer := Scorer.load(self._context, shortlist.query, name, settings):
+                best = ranked().order[: settings.depth]
+                texts = [candidates.text(place, settings.reads) for place in best.tolist()]
+                if column := scorer.of_texts(texts, best, len(rows)):
+                    columns[name] = column
         return ranked()
 
-    def _fuse(self, query: TextQuery, found: Mapping[str, tuple[Ints, Floats]]) -> Shortlist:
-        row_of = {self._ids[row]: row for rows, _ in found.values() for row in rows.tolist()}
-        rankings = {
-            name: best_first(
-                {self._ids[r]: s for r, s in zip(rows.tolist(), scores.tolist(), strict=True)}
-            )
-            for name, (rows, scores) in found.items()
-        }
+    def _columns(self, candidates: ArticleCandidates) -> dict[str, Column]:
+        columns = {}
+        for name in self._signals:
+            # An index's stored recipe may have a stage of a signal's name, which then means it.
+            if name in candidates.query.readings:
+                columns[name] = of_stage(name, candidates)
+            elif name in ARTICLE_SIGNALS:
+                columns[name] = implementation(ARTICLE_SIGNALS[name])(candidates)
+        return {name: column for name, column in columns.items() if column}
+
+    def _fuse(self, query: TextQuery) -> Shortlist:
+        row_of, rankings = dict[str, int](), {}
+        for name, reading in query.readings.items():
+            found = {self._ids[row]: row for row in reading.rows.tolist()}
+            rankings[name] = best_first(dict(zip(found, reading.scores.tolist(), strict=True)))
+            row_of |= found
         settings, lists = self._settings, list(rankings.values())
         weights = [settings.rankers[name] for name in rankings]
         if len(lists) == 1:
@@ -163,40 +152,23 @@ class ArticlePipeline:
             fused = score_sum(lists, weights=weights, normalisation=settings.fusion)
         return Shortlist(query, rankings, fused, row_of)
 
-    def _hits(self, shortlist: Shortlist, k: int) -> list[ArticleHit]:
+    def _matches(self, shortlist: Shortlist, k: int) -> list[Match]:
         rescored = self.rescore(shortlist)
         best = rescored.order[:k].tolist()
-        scores = [float(rescored.scores[candidate]) for candidate in best]
-        hits = self._described(shortlist, rescored.candidates, best, scores, rescored)
-        if tail := shortlist.top(k)[len(hits) :]:
+        picks = [(rescored.candidates, p, rescored.scores[p], rescored.signals(p)) for p in best]
+        if tail := shortlist.top(k)[len(best) :]:
             # Past the rescored articles, the fusion's order goes on, below their lowest score.
             scores = [shortlist.fused[self._ids[row]] for row in tail]
-            is_above = hits and scores[0] > hits[-1].score
-            drop = scores[0] - hits[-1].score + 1 if is_above else 0
-            candidates = ArticleCandidates(shortlist.query, np.array(tail))
-            lowered = [score - drop for score in scores]
-            hits += self._described(shortlist, candidates, list(range(len(tail))), lowered, None)
-        return hits
-
-    def _described(
-        self,
-        shortlist: Shortlist,
-        candidates: ArticleCandidates,
-        chosen: list[int],
-        scores: list[float],
-        rescored: Rescored | None,
-    ) -> list[ArticleHit]:
-        articles = self._context.tables.stored_articles(candidates.rows[chosen])
+            lowest = rescored.scores[best[-1]] if best else np.inf
+            drop = scores[0] - lowest + 1 if scores[0] > lowest else 0
+            further = ArticleCandidates(self._tables, shortlist.query, np.array(tail))
+            picks += [(further, place, score - drop, {}) for place, score in enumerate(scores)]
         return [
-            ArticleHit(
-                article_id=article.id,
-                score=score,
-                title=article.title,
-                date=article.date,
-                url=article.url,
-                passage=candidates.excerpt(candidate),
-                signals=shortlist.signals(article.id)
-                | (rescored.signals(candidate) if rescored else {}),
+            Match(
+                candidates.articles[place],
+                candidates.excerpt(place),
+                float(score),
+                shortlist.signals(candidates.articles[place].id) | signals,
             )
-            for candidate, score, article in zip(chosen, scores, articles, strict=True)
+            for candidates, place, score, signals in picks
         ]

@@ -8,23 +8,24 @@ from eventa_search.index.snapshot import Snapshot
 from eventa_search.index.vectors.nearest import VectorIndex
 from eventa_search.ranking.adapter import PhotoTextMap
 from eventa_search.recipes.stages import VectorStage
-from eventa_search.search.articles.candidates import TextQuery
-from eventa_search.search.articles.rankers import DenseRanker
+from eventa_search.search.articles.query import TextQuery
+from eventa_search.search.articles.readings import DenseReading
 from eventa_search.search.context import SearchContext
 
 
-def adapter_cosines(
-    query: TextQuery, photos: Ints, *, trained: bool
-) -> tuple[Floats, float] | None:
-    """The query's cosine with each photo row, and how far the adapter can be trusted."""
-    snapshot = query.context.snapshot
-    adapter = snapshot.manifest.trained_adapter if trained else snapshot.manifest.adapter
-    if adapter is None or not adapter.trust or (ranker := ranker_for(query, adapter)) is None:
-        return None
+def adapter_cosines(snapshot: Snapshot, adapter: Adapter, text: Floats, photos: Ints) -> Floats:
+    """A text vector's cosine with each photo row."""
     index, fitted = _vectors(snapshot, adapter.photo_stage), _fitted_map(snapshot, adapter)
-    text = (ranker.sentence_means if trained else ranker.vectors)[query.number]
     cosines = fitted.photos(index.raw(photos)) @ fitted.texts(text)
-    return np.where(index.present[photos], cosines, np.nan), adapter.trust
+    return np.where(index.present[photos], cosines, np.nan)
+
+
+def sentence_mean(context: SearchContext, query: TextQuery) -> Floats | None:
+    """The query as the trained adapter reads it, if this search has that adapter."""
+    adapter = context.snapshot.manifest.trained_adapter
+    if adapter is None or reading_for(query, adapter) is None:
+        return None
+    return context.models.encoder(adapter.text_stage).encode_by_sentence([query.text])[0]
 
 
 def fitting_position(context: SearchContext, article_id: str, image_id: str) -> float | None:
@@ -44,12 +45,12 @@ def fitting_position(context: SearchContext, article_id: str, image_id: str) -> 
     return (start + end) / 2 / article.body_length
 
 
-def ranker_for(query: TextQuery, adapter: Adapter) -> DenseRanker | None:
-    """The ranker whose query vectors the adapter reads, if this search has it."""
-    for ranker in query.rankers.values():
-        if isinstance(ranker, DenseRanker) and ranker.stage == adapter.text_stage:
-            return ranker
-    if query.ranker_of(DenseRanker):
+def reading_for(query: TextQuery, adapter: Adapter) -> DenseReading | None:
+    """The query's vector in the space that the adapter reads, if this search has it."""
+    for reading in query.readings.values():
+        if isinstance(reading, DenseReading) and reading.stage == adapter.text_stage:
+            return reading
+    if query.reading(DenseReading):
         query.warnings.append(
             f"Searched without the adapter, which was fitted for {adapter.text_stage.model}."
         )

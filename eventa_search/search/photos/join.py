@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from eventa_search.arrays import Floats
+from eventa_search.ranking.fusion import reciprocal_ranks
 from eventa_search.ranking.joining import FORMULAS
 from eventa_search.ranking.signals import Column, weighted_sum
 from eventa_search.recipes.recipe import Recipe
@@ -34,8 +35,8 @@ def joined(
     if settings.join == "sum":
         return weighted_sum(columns, weights, len(ranks))
     if settings.join == "rrf":
-        shares = (weights[name] / (settings.rrf_k + _ranks(raw)) for name, raw in known.items())
-        return sum(map(np.nan_to_num, shares), np.zeros(len(ranks)))
+        shares = [reciprocal_ranks(raw, settings.rrf_k, weights[n]) for n, raw in known.items()]
+        return np.sum(shares, axis=0)
     similarity = np.average(
         [_or_lowest(raw) for raw in known.values()], axis=0, weights=[weights[n] for n in known]
     )
@@ -46,11 +47,6 @@ def joined(
 
 def _is_known(column: Column) -> bool:
     return not np.isnan(column.raw).all()
-
-
-def _ranks(raw: Floats) -> Floats:
-    """Equal scores share a rank, as one article's photos do on the article's score."""
-    return np.where(np.isnan(raw), np.nan, 1 + (raw > raw[:, None]).sum(axis=1))
 
 
 def _or_lowest(raw: Floats) -> Floats:

@@ -2,30 +2,29 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
 from eventa_search.arrays import Floats, Ints, Mask
 from eventa_search.hits import Hits, PhotoHit, Signal
+from eventa_search.parallel import side_by_side
 from eventa_search.ranking.signals import Column, signals_of
+from eventa_search.recipes.base import implementation
+from eventa_search.recipes.ranking import JOIN, PHOTO_SIGNALS
+from eventa_search.recipes.scorers import PhotoScorer
+from eventa_search.recipes.stages import ClipStage
 from eventa_search.search.articles.candidates import ArticleCandidates
 from eventa_search.search.articles.pipeline import ArticlePipeline, Rescored, Shortlist
 from eventa_search.search.context import SearchContext
+from eventa_search.search.matches import Match, photo_hits
 from eventa_search.search.period import Period
-from eventa_search.search.photos.candidates import ClipQueries, PhotoCandidates
+from eventa_search.search.photos.candidates import PhotoCandidates
 from eventa_search.search.photos.join import joined, photo_weights
-from eventa_search.search.photos.signals import (
-    ARTICLE,
-    LIKELIHOOD,
-    likelihood_column,
-    photo_columns,
-)
-from eventa_search.search.scorers import photo_scorer_column
+from eventa_search.search.photos.pixels import PixelReading, read_for_pixels
+from eventa_search.search.photos.signals import ARTICLE
+from eventa_search.search.scorers import Scorer
 from eventa_search.search.variants import fused_search
-
-JOIN = "join"
 
 
 @dataclass(frozen=True)
@@ -57,99 +56,109 @@ class PhotoPipeline:
         self._is_sum = self._settings.join == "sum"
         shown = [] if self._is_sum else [ARTICLE]
         self._signals = [*dict.fromkeys([*shown, *self._weights, *also_measure])]
-        self._links = context.tables.links
+        self._tables, self._links = context.tables, context.tables.links
         self._articles = ArticlePipeline(context, [*also_measure, self._settings.article_signal])
 
     def search(self, texts: Sequence[str], k: int, period: Period) -> list[Hits[PhotoHit]]:
-        return fused_search(
-            self._context, lambda each, depth: PhotoPipeline(each)._search(texts, depth, period), k
+        allowed = period.of_links(self._tables)
+        found = fused_search(
+            self._context, lambda each, k: PhotoPipeline(each)._search(texts, k, allowed), k
         )
+        return [photo_hits(self._context, matches, period) for matches in found]
 
-    def _search(self, texts: Sequence[str], k: int, period: Period) -> list[Hits[PhotoHit]]:
-        allowed = period.of_links(self._context.tables)
+    def _search(self, texts: Sequence[str], k: int, allowed: Mask) -> list[Hits[Match]]:
         return [
-            Hits(self._hits(reranked, k, allowed), reranked.shortlist.query.warnings)
+            Hits(self._matches(reranked, k, allowed), reranked.shortlist.query.warnings)
             for reranked in self.rerank(texts, allowed)
         ]
 
     def rerank(self, texts: Sequence[str], allowed: Mask) -> Iterator[Reranked]:
         """Score each query's candidates. `allowed` has an entry for each link."""
         warnings: list[str] = []
+        count = self._settings.articles
         # Reading the query for CLIP takes longest, and needs nothing from the articles.
-        with ThreadPoolExecutor(1) as pool:
-            by_pixels = pool.submit(self._nearest, texts, allowed, warnings)
-            shortlists = self._articles.shortlists(
-                texts, self._settings.articles, self._articles_with(allowed)
-            )
-            clip, nearest = by_pixels.result()
-        for shortlist, near in zip(shortlists, nearest, strict=True):
-            shortlist.query.warnings += warnings
-            near_links = self._links.of_photos(near)
-            candidates = self._candidates(shortlist, near_links[allowed[near_links]], allowed, clip)
+        by_pixels, shortlists = side_by_side(
+            lambda: read_for_pixels(self._context, texts, self._photos_with(allowed), warnings),
+            lambda: self._articles.shortlists(texts, count, self._articles_with(allowed)),
+        )
+        for shortlist, pixels in zip(shortlists, by_pixels, strict=True):
+            shortlist.query.warnings.extend(warnings)
+            candidates = self._candidates(shortlist, pixels, allowed)
             columns = self._columns(candidates) if len(candidates.links) else {}
             scores = joined(candidates, columns, self._weights)
             yield Reranked(shortlist, candidates, columns, scores)
 
-    def _nearest(
-        self, texts: Sequence[str], allowed: Mask, warnings: list[str]
-    ) -> tuple[ClipQueries, list[Ints]]:
-        clip = ClipQueries(self._context, texts, warnings)
-        photos = np.zeros(len(self._context.tables.usable_photos), dtype=bool)
-        photos[self._links.photo[allowed]] = True
-        return clip, clip.nearest(photos)
-
-    def _columns(self, candidates: PhotoCandidates) -> dict[str, Column]:
-        columns = photo_columns(candidates, self._signals)
-        # These run a model over the photos that lead so far.
-        for name in [*self._context.recipe.photo_scorers, LIKELIHOOD]:
-            if name in self._signals:
-                order = candidates.best_first(joined(candidates, columns, self._weights))
-                if name == LIKELIHOOD:
-                    column = likelihood_column(candidates, order[: self._settings.likelihood_depth])
-                else:
-                    column = photo_scorer_column(name, candidates, order)
-                if column:
-                    columns[name] = column
-        return columns
-
-    def _articles_with(self, links: Mask) -> Mask:
-        articles = np.zeros(len(self._context.tables.articles.ids), dtype=bool)
-        articles[self._links.article[links]] = True
-        return articles
-
     def _candidates(
-        self, shortlist: Shortlist, near: Ints, allowed: Mask, clip: ClipQueries
+        self, shortlist: Shortlist, pixels: Mapping[str, PixelReading], allowed: Mask
     ) -> PhotoCandidates:
+        nearest = [np.empty(0, np.int64), *(reading.nearest for reading in pixels.values())]
+        near = self._links.of_photos(np.unique(np.concatenate(nearest)))
+        near = near[allowed[near]]
         count = self._settings.articles if self._weights or self._settings.per_article else 0
         also = self._links.article[near].tolist()
         rescored = self._articles.rescore(shortlist, also, least=count)
-        best = rescored.order[:count]
-        links = self._links.of_articles(rescored.candidates.rows[best])
+        links = self._links.of_articles(rescored.candidates.rows[rescored.order[:count]])
         links = np.union1d(links[allowed[links]], near)
-        return PhotoCandidates(rescored, links, clip)
+        return PhotoCandidates(self._context, rescored, pixels, links)
 
-    def _hits(self, reranked: Reranked, k: int, allowed: Mask) -> list[PhotoHit]:
+    def _columns(self, candidates: PhotoCandidates) -> dict[str, Column]:
+        # An index's stored recipe may have a stage of a signal's name, which then means it.
+        signals = PHOTO_SIGNALS.keys() - self._context.recipe.stages_of(ClipStage)
+        columns = {}
+        for name in self._signals:
+            if reading := candidates.pixels.get(name):
+                columns[name] = Column.standardised(reading.cosines(candidates.photo_rows))
+            elif name in signals and (column := implementation(PHOTO_SIGNALS[name])(candidates)):
+                columns[name] = column
+        # Each scorer looks at the photos that lead so far.
+        for name, settings in self._context.recipe.every_photo_scorer().items():
+            if name in self._signals:
+                order = candidates.best_first(joined(candidates, columns, self._weights))
+                if column := self._scored(name, settings, candidates, order[: settings.depth]):
+                    columns[name] = column
+        return columns
+
+    def _scored(
+        self, name: str, settings: PhotoScorer, candidates: PhotoCandidates, best: Ints
+    ) -> Column | None:
+        photos = [candidates.photos[place] for place in best]
+        if not any(map(self._context.photo_path, photos)):
+            candidates.query.warnings.append(
+                f"Searched without the photo scorer {name}: the index has no photo folder."
+            )
+            return None
+        scorer = Scorer.load(self._context, candidates.query, name, settings)
+        return scorer.of_photos(photos, best, len(candidates.links)) if scorer else None
+
+    def _articles_with(self, links: Mask) -> Mask:
+        articles = np.zeros(len(self._tables.articles.ids), dtype=bool)
+        articles[self._links.article[links]] = True
+        return articles
+
+    def _photos_with(self, links: Mask) -> Mask:
+        photos = np.zeros(len(self._tables.usable_photos), dtype=bool)
+        photos[self._links.photo[links]] = True
+        return photos
+
+    def _matches(self, reranked: Reranked, k: int, allowed: Mask) -> list[Match]:
         picks: dict[int, _Pick] = {}
         for pick in self._picks(reranked, allowed):
             picks.setdefault(int(self._links.photo[pick.link]), pick)
             if len(picks) == k:
                 break
-        tables, chosen = self._context.tables, list(picks.values())
-        articles = tables.stored_articles(self._links.article[[pick.link for pick in chosen]])
+        articles = self._tables.stored_articles(
+            self._links.article[[p.link for p in picks.values()]]
+        )
         return [
-            PhotoHit(
-                image_id=photo.id,
-                path=self._context.photo_path(photo),
-                article_id=article.id,
-                score=pick.score,
-                title=article.title,
-                date=article.date,
-                url=article.url,
-                passage=pick.articles.excerpt(pick.article),
-                signals=reranked.shortlist.signals(article.id) | pick.signals,
+            Match(
+                article,
+                pick.articles.excerpt(pick.article),
+                pick.score,
+                reranked.shortlist.signals(article.id) | pick.signals,
+                photo,
             )
             for pick, photo, article in zip(
-                chosen, tables.stored_photos(picks), articles, strict=True
+                picks.values(), self._tables.stored_photos(picks), articles, strict=True
             )
         ]
 
@@ -186,7 +195,9 @@ class PhotoPipeline:
         while True:
             rows = [row for row in shortlist.top(len(shortlist.fused)) if row not in seen]
             seen.update(rows)
-            further = ArticleCandidates(shortlist.query, np.array(rows, dtype=np.int64))
+            further = ArticleCandidates(
+                self._tables, shortlist.query, np.array(rows, dtype=np.int64)
+            )
             yield from ((further, article) for article in range(len(rows)))
             found, articles = len(shortlist.fused), self._articles_with(allowed)
             if found < self._context.recipe.articles.depth:

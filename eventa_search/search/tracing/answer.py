@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from eventa_search.dates import time_span
-from eventa_search.hits import Hits, Signal, SourceHit, SourceHits
+from eventa_search.hits import Signal, SourceHit, SourceHits
 from eventa_search.search.context import SearchContext
-from eventa_search.search.descriptions import described_photos, passage_at
+from eventa_search.search.matches import Appearance, appearance_at, photo_fields
 from eventa_search.search.tracing.candidate import Candidate
 from eventa_search.search.tracing.earliest import earliest_use
 from eventa_search.search.tracing.shortlist import Shortlist
@@ -72,7 +72,17 @@ class Answers:
         if not uses:
             return []
         rivals = _sorted_signals(trace)
-        return described_photos(self._context, Hits(self._hit(use, rivals) for use in uses))
+        described = photo_fields(self._context, [self._appearance(use) for use in uses])
+        return [
+            SourceHit(
+                **fields,
+                score=use.score,
+                signals=self._signals(use.candidate, rivals),
+                verified=self._verdict(use.candidate),
+                proof=use.candidate.proof,
+            )
+            for use, fields in zip(uses, described, strict=True)
+        ]
 
     def _uses(self, trace: Trace, candidates: Iterable[Candidate]) -> list[_Use]:
         links, uses = self._context.tables.links, []
@@ -107,22 +117,10 @@ class Answers:
         when = float(np.nan_to_num(articles.earliest[use.article], nan=np.inf))
         return -use.score, when, -closeness, articles.ids[use.article]
 
-    def _hit(self, use: _Use, rivals: dict[str, list[float]]) -> SourceHit:
-        candidate, tables = use.candidate, self._context.tables
-        article = None if use.article is None else next(tables.stored_articles([use.article]))
-        return SourceHit(
-            image_id=candidate.photo.id,
-            path=self._context.photo_path(candidate.photo),
-            article_id=article.id if article else None,
-            score=use.score,
-            title=article.title if article else "",
-            date=article.date if article else None,
-            url=article.url if article else None,
-            passage=passage_at(article, use.position) if article else "",
-            signals=self._signals(candidate, rivals),
-            verified=self._verdict(candidate),
-            proof=candidate.proof,
-        )
+    def _appearance(self, use: _Use) -> Appearance:
+        if use.article is None:
+            return Appearance(use.candidate.photo)
+        return appearance_at(self._context.tables, use.candidate.photo, use.article, use.position)
 
     def _verdict(self, candidate: Candidate) -> bool | None:
         if candidate.proof:

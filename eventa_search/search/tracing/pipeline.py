@@ -7,12 +7,13 @@ from PIL import Image
 
 from eventa_search.arrays import Mask
 from eventa_search.hits import SourceHits
+from eventa_search.parallel import in_threads
 from eventa_search.search.context import SearchContext
 from eventa_search.search.tracing.answer import Answers
 from eventa_search.search.tracing.examination import Examiner
 from eventa_search.search.tracing.query import QueryPhoto
+from eventa_search.search.tracing.serial_blas import serial_blas
 from eventa_search.search.tracing.shortlist import Shortlist
-from eventa_search.search.tracing.threads import for_each, serial_blas
 from eventa_search.search.tracing.trace import Trace
 
 
@@ -38,12 +39,12 @@ class SourcePipeline:
             for views in self._settings.views:
                 self._shortlist.add_views(_open(traces), views)
                 yield f"views: {', '.join(views)}"
-                for_each(self._examiner.settle_if_sure, _open(traces))
+                in_threads(self._examiner.settle_if_sure, _open(traces))
                 yield "gate"
             for name in self._settings.steps:
-                for_each(partial(self._examiner.rerank, name=name), _open(traces))
+                in_threads(partial(self._examiner.rerank, name=name), _open(traces))
                 yield name
-            for_each(self._examiner.find_other_copies, traces)
+            in_threads(self._examiner.find_other_copies, traces)
             yield "other copies"
 
 

@@ -9,9 +9,9 @@ from eventa_search.arrays import Floats, Ints, Mask
 from eventa_search.errors import RecipeError
 from eventa_search.index.vectors.nearest import VectorIndex
 from eventa_search.models.pool import PhotoEncoder
-from eventa_search.ranking.likeness import reciprocal_ranks
+from eventa_search.ranking.fusion import reciprocal_ranks
 from eventa_search.recipes.source import ViewName
-from eventa_search.recipes.stages import ClipStage, VisionStage
+from eventa_search.recipes.stages import VectorStage, VisionStage
 from eventa_search.search.context import SearchContext
 from eventa_search.search.tracing.candidate import Candidate
 from eventa_search.search.tracing.trace import Trace
@@ -19,7 +19,7 @@ from eventa_search.search.tracing.trace import Trace
 
 @dataclass(frozen=True)
 class _Space:
-    stage: VisionStage | ClipStage
+    stage: VectorStage
     weight: float
     index: VectorIndex
     encoder: PhotoEncoder
@@ -112,16 +112,19 @@ class Shortlist:
         settings = self._context.recipe.source
         if settings.fusion == "sum":
             return cosines[np.arange(len(cosines)), best_views]
-        return reciprocal_ranks(cosines.max(axis=1).round(5), settings.rrf_k, settings.shortlist)
+        # The first gets 1, and a candidate past the stage's own shortlist gets nothing.
+        k = settings.rrf_k
+        shares = reciprocal_ranks(cosines.max(axis=1).round(5), k, k + 1)
+        return np.where(shares >= (k + 1) / (k + settings.shortlist), shares, 0).astype(np.float32)
 
     def _space(self, name: str, weight: float) -> _Space | None:
         record = self._context.stage(name, self.warnings)
         if record is None:
             return None
-        stage = record.settings
-        if not isinstance(stage, VisionStage | ClipStage):
+        stage = record.settings.encoded
+        if stage is None or stage.unit != "photo":
             raise RecipeError(
                 f"a photo cannot be traced with {name}, which is not a stage of photos."
             )
-        encoder: PhotoEncoder = self._context.models.encoder(stage)
-        return _Space(stage, weight, self._context.vectors(record), encoder)
+        index = self._context.snapshot.vectors(record)
+        return _Space(stage, weight, index, self._context.models.photo_encoder(stage))

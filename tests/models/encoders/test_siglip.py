@@ -9,15 +9,16 @@ from eventa_search.index.manifest import SIGLIP
 from eventa_search.models.encoders import clip
 from eventa_search.models.runtime.device import Runtime
 from eventa_search.models.runtime.torch_network import TorchNetwork
+from eventa_search.recipes.stages import ClipStage
 from tests.support import archives, frozen_desk, tracing
 
 PHOTOS = ["cat", "rocket", "coffee"]
 
 
 @pytest.fixture(scope="module")
-def towers():
+def towers(siglip):
     """Loaded once, for every stage that this file opens."""
-    loaded = clip.load_towers(SIGLIP)
+    loaded = clip.load_towers(ClipStage(model=siglip))
 
     def load(stage):
         assert stage.model == SIGLIP.model

@@ -126,7 +126,7 @@ def test_fetch_leaves_out_other_copies_of_the_weights():
 )
 def test_a_model_is_needed_only_while_its_step_is_on(settings, more):
     default = ["sentence-transformers/all-MiniLM-L6-v2", "facebook/dinov2-small"]
-    default += ["google/siglip-base-patch16-224"]
+    default += ["hf-hub:timm/ViT-B-16-SigLIP"]
     needs = recipe_models(overridden(load_recipe("default"), settings))
     assert [need.name for need in needs] == [*default, *more]
 

@@ -10,7 +10,7 @@ from PIL import Image
 
 from eventa_search import Article, EventaError, IndexWriter, Photo, Searcher
 from eventa_search.models.chat.protocol import Reply
-from eventa_search.ranking.likeness import reciprocal_ranks
+from eventa_search.ranking.fusion import reciprocal_ranks
 from tests.support import tiny_text
 
 DOCS = Path(__file__).parents[3] / "docs/source-steps.md"
@@ -79,8 +79,8 @@ def test_encoders_are_fused_by_weight_or_by_rank(folder):
 
 
 def test_equal_scores_share_a_rank_and_those_past_the_depth_get_nothing():
-    ranked = reciprocal_ranks(np.array([0.2, 0.9, 0.1, 0.9]), 60, 3)
-    assert ranked == pytest.approx([61 / 63, 1, 0, 1])
+    ranked = reciprocal_ranks(np.array([0.2, 0.9, 0.1, 0.9, np.nan]), 60, 61)
+    assert ranked == pytest.approx([61 / 63, 1, 61 / 64, 1, 0])
 
 
 @pytest.fixture

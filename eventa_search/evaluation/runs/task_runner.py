@@ -24,7 +24,7 @@ class RunOptions:
 _Ask = Callable[[Sequence[Query]], list[Outcome]]
 
 
-class Asker:
+class TaskRunner:
     def __init__(self, searcher: Searcher, task: Task, options: RunOptions) -> None:
         self._searcher, self._task, self._k = searcher, task, options.k
         self._writing: dict[str, Any] = {

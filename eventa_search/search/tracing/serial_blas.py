@@ -1,25 +1,10 @@
-"""Sharing the cores between the queries of a batch, the model and NumPy."""
+"""Keeping NumPy from taking the cores that the model and OpenCV need."""
 
 import functools
-import os
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
-
-ItemT = TypeVar("ItemT")
-
-
-def for_each(work: Callable[[ItemT], None], items: Sequence[ItemT]) -> None:
-    """OpenCV releases the interpreter's lock, so a batch's queries are examined side by side."""
-    if len(items) == 1:
-        work(items[0])
-        return
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(work, items))
 
 
 class _SerialBlas:

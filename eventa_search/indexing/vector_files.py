@@ -13,7 +13,7 @@ from eventa_search.models.pool import ModelPool, same_weights
 from eventa_search.recipes.stages import VectorStage
 
 
-class VectorSupply:
+class VectorFiles:
     def __init__(self, draft: Draft, models: ModelPool, replaced: Path | None) -> None:
         self._draft = draft
         self._models = models

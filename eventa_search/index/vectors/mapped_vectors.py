@@ -12,7 +12,7 @@ _ROWS_A_BLOCK = 8192
 
 
 @dataclass(frozen=True)
-class StoredRows:
+class MappedVectors:
     """Row r is `vectors[slots[r]]`, in float16. A slot of -1 means that it has no vector."""
 
     vectors: Floats

@@ -1,0 +1,174 @@
+"""A query as each stage of text reads it, with the articles that the stage finds for it.
+
+A stage's kind names its reading class. `search` reads a whole batch, so that it is encoded at once.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import ClassVar, Self
+
+import numpy as np
+
+from eventa_search.arrays import Floats, Ints, Mask, unit_length
+from eventa_search.index.lucene.analysis import Analyser, analyse
+from eventa_search.index.lucene.opened import LexicalIndex
+from eventa_search.index.lucene.writing import CONTENTS, Bm25Query
+from eventa_search.index.manifest import StageRecord
+from eventa_search.index.vectors.nearest import NARROW, VectorIndex
+from eventa_search.recipes.ranking import Bm25Settings
+from eventa_search.recipes.stages import TextStage
+from eventa_search.search.context import SearchContext
+from eventa_search.text.query_cues import FRAMING_WORDS, names_and_numbers
+
+# An article has several passages, so more passages are fetched than articles are wanted.
+_PASSAGES_AN_ARTICLE = 4
+# Passages are short and of even length, so a repeat or a few more words say little.
+_PASSAGE_K1, _PASSAGE_B = 0.9, 0.4
+
+
+class Reading:
+    """`rows` are the articles that the stage found, best first, and `scores` are theirs."""
+
+    needs_model: ClassVar[bool] = False
+    rows: Ints
+    scores: Floats
+
+    @classmethod
+    def search(
+        cls,
+        context: SearchContext,
+        record: StageRecord,
+        texts: Sequence[str],
+        depth: int,
+        allowed: Mask,
+    ) -> Sequence[Self]:
+        """One reading a text, with at most `depth` of the allowed articles."""
+        raise NotImplementedError
+
+    def passage_scores(self, passages: Ints) -> Floats | None:
+        """A score for each passage row, or None if the stage has no passages."""
+        raise NotImplementedError
+
+
+class LexicalReading(Reading):
+    def __init__(self, index: LexicalIndex, settings: Bm25Settings, text: str) -> None:
+        self.index = index
+        self._settings = settings
+        [self.terms] = analyse([text], index.analyser)
+        self.weights = self._weighted(text)
+
+    @classmethod
+    def search(
+        cls,
+        context: SearchContext,
+        record: StageRecord,
+        texts: Sequence[str],
+        depth: int,
+        allowed: Mask,
+    ) -> list[Self]:
+        index, settings = context.snapshot.lexical(record), context.recipe.bm25
+        readings = [cls(index, settings, text) for text in texts]
+        for reading in readings:
+            found = index.articles.search(reading.query(), depth, allowed, prune=settings.prune)
+            reading.rows, reading.scores = found
+        return readings
+
+    def passage_scores(self, passages: Ints) -> Floats | None:
+        if self.index.passages is None:
+            return None
+        return self.index.passages.scores(self.query(shape=(_PASSAGE_K1, _PASSAGE_B)), passages)
+
+    def query(self, field: str = CONTENTS, shape: tuple[float, float] | None = None) -> Bm25Query:
+        """`shape` is another k1 and b than the recipe's."""
+        clauses: dict[tuple[str, ...], float] = {(t,): w for t, w in self.weights.items()}
+        return Bm25Query(field, clauses, *(shape or (self._settings.k1, self._settings.b)))
+
+    def _weighted(self, text: str) -> Mapping[str, float]:
+        settings, analyser, k3 = self._settings, self.index.analyser, self._settings.k3
+        named = analyse([names_and_numbers(text)], analyser)[0] if settings.entities != 1 else []
+        return {
+            term: (count if k3 is None else count * (k3 + 1) / (count + k3))
+            * (settings.framing if term in _framing_terms(analyser) else 1)
+            * (settings.entities if term in named else 1)
+            for term, count in Counter(self.terms).items()
+        }
+
+
+class DenseReading(Reading):
+    """An article scores as its best passage does."""
+
+    needs_model = True
+
+    def __init__(self, stage: TextStage, index: VectorIndex, vector: Floats) -> None:
+        self.stage, self.index, self.vector = stage, index, vector
+
+    @classmethod
+    def search(
+        cls,
+        context: SearchContext,
+        record: StageRecord,
+        texts: Sequence[str],
+        depth: int,
+        allowed: Mask,
+    ) -> list[Self]:
+        stage, index = record.settings_of(TextStage), context.snapshot.vectors(record)
+        vectors = unit_length(context.models.encoder(stage).encode_queries(texts))
+        owners = context.tables.articles.passage_article
+        passages = np.ones(len(owners), bool) if allowed.all() else allowed[owners]
+        fetch = depth * _PASSAGES_AN_ARTICLE
+        found = index.search(vectors, fetch, passages, breadth=NARROW)
+        readings = [cls(stage, index, vector) for vector in vectors]
+        for reading, vector, (rows, scores) in zip(readings, vectors, found, strict=True):
+            asked = fetch
+            while len(best := _first_of_each(owners[rows])) < depth and len(rows) == asked:
+                asked *= _PASSAGES_AN_ARTICLE
+                [(rows, scores)] = index.search(vector[None], asked, passages, breadth=NARROW)
+            reading.rows, reading.scores = owners[rows[best[:depth]]], scores[best[:depth]]
+        return readings
+
+    def passage_scores(self, passages: Ints) -> Floats:
+        return self.index.vectors(passages) @ self.vector
+
+
+class SparseReading(Reading):
+    """An attention stage's weights are stored. An article scores as its best passage does."""
+
+    def __init__(self, postings: Sequence[tuple[Ints, Floats]], passages: int) -> None:
+        self._postings, self._passages = postings, passages
+
+    @classmethod
+    def search(
+        cls,
+        context: SearchContext,
+        record: StageRecord,
+        texts: Sequence[str],
+        depth: int,
+        allowed: Mask,
+    ) -> list[Self]:
+        index, articles = context.sparse(record), context.tables.articles
+        readings = [cls([*index.postings(text)], len(articles.passage_article)) for text in texts]
+        for reading in readings:
+            scores = np.maximum.reduceat(reading._every_score(), articles.passage_bounds[:-1])
+            rows = np.flatnonzero(allowed & (scores > 0))
+            reading.rows = rows[np.argsort(-scores[rows], kind="stable")[:depth]]
+            reading.scores = scores[reading.rows]
+        return readings
+
+    def passage_scores(self, passages: Ints) -> Floats:
+        return self._every_score()[passages]
+
+    def _every_score(self) -> Floats:
+        scores = np.zeros(self._passages)
+        for rows, weights in self._postings:
+            scores[rows] += weights
+        return scores
+
+
+def _first_of_each(articles: Ints) -> Ints:
+    return np.sort(np.unique(articles, return_index=True)[1])
+
+
+@cache
+def _framing_terms(analyser: Analyser) -> frozenset[str]:
+    return frozenset(analyse([FRAMING_WORDS], analyser)[0])
