@@ -5,7 +5,7 @@
     python -m benchmarks.speed shell WORK INDEX QUERIES
 
 WORK keeps the indexes that `build` makes, and every result in results.jsonl. INDEX is one of ours
-for the same articles. Linux only. docs/speed.md has the figures.
+for the same articles. Linux only. docs/results.md has the figures.
 """
 
 import json

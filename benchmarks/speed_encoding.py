@@ -4,7 +4,7 @@
     python -m benchmarks.speed_encoding photos WORK PHOTOS
 
 Results are added to WORK/results.jsonl. Loading a model, and converting it to int8, are not timed.
-EVENTA_PRECISION changes ours, and not the peer. docs/speed.md has the figures.
+EVENTA_PRECISION changes ours, and not the peer. docs/results.md has the figures.
 """
 
 import random

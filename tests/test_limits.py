@@ -1,4 +1,4 @@
-"""Each limit of docs/limits.md, just past its edge, in a process short of memory and time."""
+"""Each limit of docs/formats.md, just past its edge, in a process short of memory and time."""
 
 import gzip
 import struct

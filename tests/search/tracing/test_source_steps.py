@@ -13,7 +13,7 @@ from eventa_search.models.chat.protocol import Reply
 from eventa_search.ranking.fusion import reciprocal_ranks
 from tests.support import tiny_text
 
-DOCS = Path(__file__).parents[3] / "docs/source-steps.md"
+DOCS = Path(__file__).parents[3] / "docs/recipes.md"
 COLOURS = {
     "red": (200, 30, 30),
     "green": (30, 200, 30),
@@ -123,7 +123,7 @@ def test_only_an_uncertain_query_is_reranked_by_descriptions(folder, described):
 @pytest.fixture
 def own(tmp_path, monkeypatch):
     """The docs' example, and some faulty rerankers."""
-    code = re.search(r"```python\n(# colours.py.*?)```", DOCS.read_text(), re.DOTALL)[1]
+    code = re.search(r"```python\n(# house_steps.py.*?)```", DOCS.read_text(), re.DOTALL)[1]
     faulty = (
         "class Loud:\n def score(s, q, p): return 7\nclass Broken:\n def score(s, q, p): 1 / 0\n"
     )
