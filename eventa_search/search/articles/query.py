@@ -9,7 +9,7 @@ from eventa_search.arrays import Mask
 from eventa_search.errors import RecipeError
 from eventa_search.parallel import side_by_side
 from eventa_search.recipes.base import implementation
-from eventa_search.search.articles.readings import Reading
+from eventa_search.search.articles.readings import Batch, Reading
 from eventa_search.search.context import SearchContext
 
 ReadingT = TypeVar("ReadingT")
@@ -35,7 +35,7 @@ def read_queries(
     for name in names:
         kind: type[Reading] = implementation(context.recipe.stages[name].reading_class)
         if record := (context.stage if kind.needs_model else context.built)(name, warnings):
-            searches[name] = partial(kind.search, context, record, texts, depth, allowed)
+            searches[name] = partial(kind.search, context, record, Batch(texts, depth, allowed))
     if not searches:
         nothing_named = "the recipe gives no ranker a weight in articles.rankers."
         raise RecipeError(

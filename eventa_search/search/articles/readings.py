@@ -6,7 +6,7 @@ A stage's kind names its reading class. `search` reads a whole batch, so that it
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -27,6 +27,14 @@ _PASSAGES_AN_ARTICLE = 4
 _PASSAGE_K1, _PASSAGE_B = 0.9, 0.4
 
 
+class Batch(NamedTuple):
+    """Texts, each of which wants at most `depth` of the allowed articles."""
+
+    texts: Sequence[str]
+    depth: int
+    allowed: Mask
+
+
 class Reading:
     """`rows` are the articles that the stage found, best first, and `scores` are theirs."""
 
@@ -35,15 +43,8 @@ class Reading:
     scores: Floats
 
     @classmethod
-    def search(
-        cls,
-        context: SearchContext,
-        record: StageRecord,
-        texts: Sequence[str],
-        depth: int,
-        allowed: Mask,
-    ) -> Sequence[Self]:
-        """One reading a text, with at most `depth` of the allowed articles."""
+    def search(cls, context: SearchContext, record: StageRecord, batch: Batch) -> Sequence[Self]:
+        """One reading for each text."""
         raise NotImplementedError
 
     def passage_scores(self, passages: Ints) -> Floats | None:
@@ -59,14 +60,8 @@ class LexicalReading(Reading):
         self.weights = self._weighted(text)
 
     @classmethod
-    def search(
-        cls,
-        context: SearchContext,
-        record: StageRecord,
-        texts: Sequence[str],
-        depth: int,
-        allowed: Mask,
-    ) -> list[Self]:
+    def search(cls, context: SearchContext, record: StageRecord, batch: Batch) -> list[Self]:
+        texts, depth, allowed = batch
         index, settings = context.snapshot.lexical(record), context.recipe.bm25
         readings = [cls(index, settings, text) for text in texts]
         for reading in readings:
@@ -104,14 +99,8 @@ class DenseReading(Reading):
         self.stage, self.index, self.vector = stage, index, vector
 
     @classmethod
-    def search(
-        cls,
-        context: SearchContext,
-        record: StageRecord,
-        texts: Sequence[str],
-        depth: int,
-        allowed: Mask,
-    ) -> list[Self]:
+    def search(cls, context: SearchContext, record: StageRecord, batch: Batch) -> list[Self]:
+        texts, depth, allowed = batch
         stage, index = record.settings_of(TextStage), context.snapshot.vectors(record)
         vectors = unit_length(context.models.encoder(stage).encode_queries(texts))
         owners = context.tables.articles.passage_article
@@ -138,14 +127,8 @@ class SparseReading(Reading):
         self._postings, self._passages = postings, passages
 
     @classmethod
-    def search(
-        cls,
-        context: SearchContext,
-        record: StageRecord,
-        texts: Sequence[str],
-        depth: int,
-        allowed: Mask,
-    ) -> list[Self]:
+    def search(cls, context: SearchContext, record: StageRecord, batch: Batch) -> list[Self]:
+        texts, depth, allowed = batch
         index, articles = context.sparse(record), context.tables.articles
         readings = [cls([*index.postings(text)], len(articles.passage_article)) for text in texts]
         for reading in readings:
