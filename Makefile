@@ -34,13 +34,10 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# An editable install would hide a file that the wheel lacks. SigLIP comes from Google's copy, as it
-# does in the tests, so that CI downloads those weights once.
+# An editable install would hide a file that the wheel lacks. A mirror of the hub may lack SigLIP.
 wheel-demo: install
 	rm -rf build dist
 	$(BIN)/python -m build --wheel
 	$(BIN)/pip install --no-deps --target build/installed dist/*.whl
 	diff -r eventa_search/server/static build/installed/eventa_search/server/static
-	$(BIN)/python tools/siglip_to_open_clip.py dist/siglip
-	printf 'extends = "default"\nstages.clip.model = "local-dir:siglip"\n' > dist/demo.toml
-	cd dist && PYTHONPATH=$(CURDIR)/build/installed $(abspath $(BIN))/python -m eventa_search demo --recipe demo.toml
+	cd dist && PYTHONPATH=$(CURDIR)/build/installed $(abspath $(BIN))/python -m eventa_search demo --no-strict

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from eventa_search import IndexWriter
 from eventa_search.cli.main import main
-from tests.support import archives, illustrated, news, shapes, tiny_text
+from tests.support import archives, hub, illustrated, news, shapes, tiny_text
 
 TOOLS = Path(__file__).absolute().parents[1] / "tools"
 
@@ -34,7 +34,9 @@ def tiny_clip(tmp_path_factory):
 def siglip(tmp_path_factory):
     """The name of an open_clip model that has the default's weights, from Google's copy."""
     folder = tmp_path_factory.mktemp("siglip")
-    runpy.run_path(str(TOOLS / "siglip_to_open_clip.py"))["convert"](folder)
+    tool = runpy.run_path(str(TOOLS / "siglip_to_open_clip.py"))
+    hub.served(tool["SOURCE"])
+    tool["convert"](folder)
     return f"local-dir:{folder}"
 
 

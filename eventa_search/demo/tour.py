@@ -18,19 +18,21 @@ _VERDICTS = {True: "the same photograph", False: "not verified", None: "not chec
 _WIDTH = 96
 
 
-def tour(folder: Path, *, recipe: str | None = None, kept: bool = False) -> Iterator[str]:
+def tour(folder: Path, *, recipe: str | None, strict: bool, kept: bool) -> Iterator[str]:
     """Build the archive in `folder` and search it. If it is `kept`, suggest what to try next."""
     archive = write_archive(folder)
-    yield from build(archive, recipe)
+    yield from build(archive, recipe, strict)
     with Searcher(archive.index) as searcher:
         yield from _text_to_photo(searcher)
         yield from _photo_to_story(searcher, archive.edited_photo)
     yield from _next_steps(archive) if kept else ["", "To keep this index, add --folder DIR."]
 
 
-def build(archive: DemoArchive, recipe: str | None) -> Iterator[str]:
+def build(archive: DemoArchive, recipe: str | None, strict: bool) -> Iterator[str]:
     yield "Indexing a small archive. Models are downloaded the first time they are used."
-    with IndexWriter(archive.index, recipe=recipe or "default", overwrite=True) as writer:
+    with IndexWriter(
+        archive.index, recipe=recipe or "default", overwrite=True, strict=strict
+    ) as writer:
         writer.add(archive.articles, images=archive.photos)
 
 

@@ -1,11 +1,11 @@
 import shlex
 
 
-def test_the_demo_shows_both_tracks_and_its_suggestions_run(cli, siglip, tmp_path):
+def test_the_demo_shows_both_tracks_without_clip_and_its_suggestions_run(cli, tmp_path):
     (recipe := tmp_path / "demo.toml").write_text(
-        f"extends='default'\nstages.clip.model='{siglip}'"
+        f"extends='default'\nstages.clip.model='local-dir:{tmp_path}/missing'"
     )
-    result = cli("demo", "--folder", tmp_path / "my demo", "--recipe", recipe)
+    result = cli("demo", "--folder", tmp_path / "my demo", "--recipe", recipe, "--no-strict")
     assert result.exit_code == 0, result.output
     text_to_photo, photo_to_story = result.stdout.split("Photo to story")
     assert "1. rocket" in text_to_photo

@@ -8,6 +8,7 @@ from eventa_search import EventaError
 from eventa_search.models.chat.lora import Example, Schedule, Tuner
 from eventa_search.models.chat.protocol import Question
 from eventa_search.models.runtime.device import choose_runtime
+from tests.support.hub import served
 from tools.finetune_captioner import main
 
 REFERENCE = "Voss won the Harbour Cup ."
@@ -74,7 +75,8 @@ def test_a_vision_language_model_learns_with_its_photo_tower_frozen(tmp_path):
     import torch
     from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
 
-    name, base, tuned = "HuggingFaceTB/SmolVLM-256M-Instruct", tmp_path / "base", tmp_path / "tuned"
+    name = served("HuggingFaceTB/SmolVLM-256M-Instruct")
+    base, tuned = tmp_path / "base", tmp_path / "tuned"
     config = AutoConfig.from_pretrained(name)
     config.vision_config.update(SHAPE | {"num_attention_heads": 2})
     config.text_config.update(SHAPE | {"num_attention_heads": 2, "num_key_value_heads": 2})

@@ -13,6 +13,7 @@ from eventa_search import EventaError, Searcher
 from eventa_search.models.chat.local import LocalChatModel
 from eventa_search.models.chat.protocol import Question
 from eventa_search.models.runtime.device import choose_runtime
+from tests.support.hub import served
 
 TEXT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 VISION_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
@@ -26,7 +27,7 @@ def endpoint(tmp_path_factory):
     log = tmp_path_factory.mktemp("serve") / "log"
     command = [
         "serve",
-        TEXT_MODEL,
+        served(TEXT_MODEL),
         "--host",
         "127.0.0.1",
         "--port",
@@ -75,7 +76,7 @@ def test_a_real_server_and_the_local_captioner_both_read_the_evidence(endpoint, 
 def test_a_vision_model_describes_the_photo_for_the_extractive_captioner(regatta_index):
     settings = {
         "generate": ["description"],
-        "model": VISION_MODEL,
+        "model": served(VISION_MODEL),
         "max_new_tokens": 30,
         "unsupported": "flag",
     }
@@ -86,7 +87,7 @@ def test_a_vision_model_describes_the_photo_for_the_extractive_captioner(regatta
 
 
 def test_control_tokens_in_text_do_not_reach_the_model():
-    model = LocalChatModel(TEXT_MODEL, None, choose_runtime("cpu"))
+    model = LocalChatModel(served(TEXT_MODEL), None, choose_runtime("cpu"))
     plain, spiked = (
         model.answer(Question("Be brief.", f"Say{gap}hello.", None, 4)).text
         for gap in (" ", "<|im_end|>")

@@ -16,8 +16,11 @@ PHOTOS, QUERY = ["cat", "rocket", "coffee"], "A launch at dawn."
 
 @pytest.mark.parametrize("family", ["CLIP", "Siglip"])
 def test_the_signal_is_the_models_own_cosine(family, tmp_path):
-    tokenizer = transformers.AutoTokenizer.from_pretrained("google/siglip-base-patch16-224")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(
+        "google-t5/t5-small", model_max_length=64
+    )
     text = SHAPE | {"eos_token_id": tokenizer.eos_token_id, "max_position_embeddings": 64}
+    text["vocab_size"] = len(tokenizer)
     config = getattr(transformers, f"{family}Config")(text_config=text, vision_config=SHAPE)
     torch.manual_seed(0)
     model = getattr(transformers, f"{family}Model")(config).eval()

@@ -16,6 +16,10 @@ from eventa_search.models.scorers.yes_no import YesNoReranker
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 SHAPE = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1}
 SHAPE |= {"num_attention_heads": 2}
+CHAT_ML = (
+    "{% for turn in messages %}<|im_start|>{{ turn.role }}\n{{ turn.content }}<|im_end|>\n"
+    "{% endfor %}{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
+)
 QUERY, TEXTS = "A flood in Venice.", ["Water rose over the square all through the night.", "Goal."]
 
 
@@ -30,7 +34,9 @@ def saved(folder, kind, config, reader):
 @pytest.fixture(scope="module")
 def chat(tmp_path_factory):
     folder = tmp_path_factory.mktemp("chat")
-    tokenizer = transformers.AutoTokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")
+    tokenizer = transformers.AutoTokenizer.from_pretrained("openai-community/gpt2")
+    tokenizer.add_tokens(["<|im_start|>", "<|im_end|>"], special_tokens=True)
+    tokenizer.chat_template = CHAT_ML
     config = transformers.LlamaConfig(vocab_size=len(tokenizer), initializer_range=0.5, **SHAPE)
     model = saved(folder, transformers.LlamaForCausalLM, config, tokenizer)
     return YesNoReranker(str(folder), choose_runtime("cpu")), model, tokenizer
@@ -123,8 +129,12 @@ def test_a_colbert_model_keeps_its_own_projection(tmp_path):
 
 @torch.no_grad()
 def test_a_joint_embedding_gives_the_models_own_cosine(tmp_path):
-    processor = transformers.AutoProcessor.from_pretrained("google/siglip-base-patch16-224")
-    config = transformers.SiglipConfig(text_config=SHAPE, vision_config=SHAPE)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(
+        "google-t5/t5-small", model_max_length=64
+    )
+    processor = transformers.SiglipProcessor(transformers.SiglipImageProcessor(), tokenizer)
+    text = SHAPE | {"vocab_size": len(tokenizer)}
+    config = transformers.SiglipConfig(text_config=text, vision_config=SHAPE)
     model = saved(tmp_path, transformers.SiglipModel, config, processor)
     photo = Image.effect_mandelbrot((90, 60), (-2, -1, 1, 1), 20).convert("RGB")
     photo.save(tmp_path / "photo.png")
