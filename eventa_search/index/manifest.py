@@ -142,11 +142,8 @@ class Manifest(Settings):
 
     def _serving(self, settings: Stage) -> list[Stage]:
         """These settings, and then those of any stage whose vectors do as well."""
-        if not isinstance(settings, ClipStage):
-            return [settings]
-        unmerged = settings.model_copy(update={"merge_patches": False})
-        awaits_renaming = self.format == 1 and unmerged == SIGLIP
-        return [settings, unmerged, *[FORMAT_1_SIGLIP] * awaits_renaming]
+        awaits_renaming = self.format == 1 and settings == SIGLIP
+        return [settings, FORMAT_1_SIGLIP] if awaits_renaming else [settings]
 
     def lacking_commit(self, settings: Stage) -> StageRecord | None:
         """A stage that `find` might give for these settings, were its commit recorded."""

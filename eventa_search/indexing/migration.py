@@ -21,9 +21,7 @@ from eventa_search.recipes.stages import ClipStage, VisionStage
 def migrate(draft: Draft) -> None:
     _record_takedowns(draft)
     _keep_projections(draft)
-    # A stage that is still to be built may as well be built the fast way.
-    is_built = draft.manifest.find(FORMAT_1_SIGLIP) is not None
-    _rename_stage(draft, FORMAT_1_SIGLIP, SIGLIP.model_copy(update={"merge_patches": not is_built}))
+    _rename_stage(draft, FORMAT_1_SIGLIP, SIGLIP)
     update_cards(draft, stored_recipe(draft.manifest.recipe).passage_words)
     draft.update(format=FORMAT_VERSION)
 

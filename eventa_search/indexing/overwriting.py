@@ -68,11 +68,7 @@ class Overwriting:
         old = self._old.manifest.find(stage.settings)
         if old is None:
             return stage
-        # Vectors of every patch stay, and those of new photos must be made in the same way.
-        made_by = old.settings.model_dump(include={"merge_patches"})
-        settings = stage.settings.model_copy(update=made_by)
-        kept = {"vectors": old.vectors, "commit": old.commit, "settings": settings}
-        return stage.model_copy(update=kept)
+        return stage.model_copy(update={"vectors": old.vectors, "commit": old.commit})
 
     def check_photos(self, root: Path) -> None:
         """Every photo that is not found again leaves the index, as a loose one does in a scan."""

@@ -12,11 +12,13 @@ from pydantic import ValidationError
 from eventa_search.errors import RecipeError
 from eventa_search.recipes.base import faults, merged
 from eventa_search.recipes.ranking import SIGNAL_NAMES
-from eventa_search.recipes.recipe import Recipe, without_caller_only
+from eventa_search.recipes.recipe import Recipe, without_caller_only, without_signals
 
 RecipeName = str | os.PathLike[str]
 
 _LONGEST_CHAIN = 20
+# Signals that a stored index may still give weights to.
+_DELETED_SIGNALS = {"names", "gist", "page_order"}
 _NAMED = {file.stem: file for file in Path(__file__).with_name("named").rglob("*.toml")}
 
 
@@ -33,7 +35,8 @@ def load_recipe(name: RecipeName) -> Recipe:
 
 def stored_recipe(values: Mapping[str, Any], tuned: Mapping[str, Any] | None = None) -> Recipe:
     """The recipe that an index holds, less anything that only a caller may set."""
-    return validated(without_caller_only(merged(values, tuned or {})), "the index's settings")
+    kept = without_caller_only(merged(values, tuned or {}))
+    return validated(without_signals(kept, _DELETED_SIGNALS), "the index's settings")
 
 
 def overridden(recipe: Recipe, settings: Mapping[str, Any] | None) -> Recipe:

@@ -12,17 +12,14 @@ ARTICLE_SIGNALS = {
     "passage_bm25": "search.articles.signals:passage_bm25",
     "best_passage": "search.articles.signals:best_passage",
     "lead": "search.articles.signals:lead",
-    "names": "search.articles.signals:names",
     "pairs": "search.articles.signals:pairs",
     "title": "search.articles.signals:title",
     "captions": "search.articles.signals:captions",
-    "gist": "search.articles.signals:gist",
     "date": "search.articles.signals:date",
 }
 PHOTO_SIGNALS = {
     "article": "search.photos.signals:article",
     "few_photos": "search.photos.signals:few_photos",
-    "page_order": "search.photos.signals:page_order",
     "position": "search.photos.signals:position",
     "caption": "search.photos.signals:caption",
     "adapter": "search.photos.signals:adapter",

@@ -132,10 +132,25 @@ def without_caller_only(values: dict[str, Any]) -> dict[str, Any]:
             dropped |= own
     if variants := _table(kept, "variants"):
         kept["variants"] = {
-            name: _without_uses(_without_fields(_table(variants, name), Recipe), dropped)
-            for name in variants
+            name: _without_fields(_table(variants, name), Recipe) for name in variants
         }
-    return _without_uses(kept, dropped)
+    return without_signals(kept, dropped) if dropped else kept
+
+
+def without_signals(values: dict[str, Any], signals: set[str]) -> dict[str, Any]:
+    """Settings less every use of these names, unless a stage or a scorer has taken one."""
+    kept = merged({}, values)
+    variants = _table(kept, "variants")
+    signals = signals.difference(
+        *(_table(kept, t) for t in ("stages", "rerankers", "photo_scorers"))
+    )
+    for part in (kept, *(_table(variants, name) for name in variants)):
+        for name in signals:
+            for section in ("articles", "photos"):
+                _table(_table(part, section), "weights").pop(name, None)
+            if _table(part, "photos").get("article_signal") == name:
+                part["photos"]["article_signal"] = ""
+    return kept
 
 
 def _without_fields(values: dict[str, Any], settings: type[Settings]) -> dict[str, Any]:
@@ -145,16 +160,6 @@ def _without_fields(values: dict[str, Any], settings: type[Settings]) -> dict[st
         is_section = isinstance(section, type) and issubclass(section, Settings)
         if is_section and isinstance(kept.get(name), dict):
             kept[name] = _without_fields(kept[name], section)
-    return kept
-
-
-def _without_uses(values: dict[str, Any], signals: set[str]) -> dict[str, Any]:
-    kept = merged({}, values) if signals else values
-    for name in signals:
-        for section in ("articles", "photos"):
-            _table(_table(kept, section), "weights").pop(name, None)
-        if _table(kept, "photos").get("article_signal") == name:
-            kept["photos"]["article_signal"] = ""
     return kept
 
 

@@ -126,9 +126,6 @@ class ClipStage(EncoderStage):
 
     `model` may also be `hf-hub:NAME`, `local-dir:PATH`, or `transformers:NAME` for CLIP and SigLIP
     models in that library's format. These bring their own weights.
-
-    `merge_patches` lets a SigLIP that open_clip loads encode photos faster. It is a leave,
-    so other models ignore it, and a stage that was built without it serves as well.
     """
 
     unit = "photo"
@@ -138,7 +135,6 @@ class ClipStage(EncoderStage):
 
     kind: Literal["clip"] = "clip"
     pretrained: str | None = None
-    merge_patches: bool = False
     query_prompt: str = ""
 
     @field_validator("pretrained")

@@ -111,4 +111,4 @@ def test_todays_default_clip_stage_is_found_before_and_after_the_migration(desk)
     before = found()
     publish(desk)
     assert (found().vectors, found().parts) == (before.vectors, before.parts)
-    assert found().settings.model.startswith("hf-hub:") and not found().settings.merge_patches
+    assert found().settings.model.startswith("hf-hub:")

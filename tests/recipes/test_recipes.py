@@ -102,3 +102,19 @@ def test_a_twin_has_its_originals_steps(name):
     twin, original = load_recipe(name), load_recipe(name.removesuffix("-small"))
     assert steps(twin) == steps(original)
     assert original.publication and original.departures != twin.departures
+
+
+def test_an_index_that_gives_weight_to_a_deleted_signal_opens_without_it():
+    default = load_recipe("default")
+    weights = {"articles.weights": {"names": 0.2, "gist": 0.15}, "photos.weights.page_order": 0.02}
+    assert stored_recipe(default.storable(), weights) == default
+    varied = stored_recipe(default.storable(), {"variants.old": weights})
+    assert varied.with_variants()["old"] == default
+
+
+def test_a_stored_stage_may_have_a_deleted_signals_name():
+    recipe = overridden(
+        load_recipe("default"),
+        {"stages.gist": {"kind": "lucene"}, "articles": {"rankers.gist": 1, "weights.gist": 2}},
+    )
+    assert stored_recipe(recipe.storable()).articles.weights["gist"] == 2

@@ -136,7 +136,7 @@ def test_a_formula_joins_an_own_photo_scorer_with_the_article(illustrated_index,
 
 
 def test_rrf_joins_photo_signals_by_their_ranks(illustrated_index):
-    off = dict.fromkeys(["few_photos", "page_order", "position", "article"], 0)
+    off = dict.fromkeys(["few_photos", "position", "article"], 0)
     settings = REDNESS | {"photos.join": "rrf", "photos.weights": off | {"red": 2, "adapter": 1}}
     hits = photos(illustrated_index, settings | {"photos.articles": 4})
     reds = [hit.signals["red"].score for hit in hits]

@@ -41,9 +41,8 @@ class Towers(Tokens, Protocol):
     """One library's model, as torch modules that give a raw vector for each item."""
 
     square: Square
+    photos: Any
     texts: Any
-
-    def photos(self, *, merge_patches: bool) -> Any: ...
 
     def portable_tokenizer(self) -> Tokenizer | None:
         """The same tokenizer with no need of torch, if there can be one."""
@@ -111,8 +110,7 @@ class ClipEncoder:
         if converted := open_int8(self._stage, "clip_photos", self._runtime, int8_photo_tower):
             return converted
         towers = self._part(self._towers)
-        module = towers.photos(merge_patches=self._stage.merge_patches)
-        return PhotoTower(towers.square, self._on_torch(module))
+        return PhotoTower(towers.square, self._on_torch(towers.photos))
 
     def _text_tower(self) -> TextTower:
         if converted := open_int8(self._stage, "clip_texts", self._runtime, int8_text_tower):
@@ -155,9 +153,7 @@ def load_towers(stage: ClipStage) -> Towers:
 
 
 def probe_of(towers: Towers, on_torch: Callable[[Any], Network]) -> Floats:
-    """With every patch, since rounding would decide which of a flat picture's are merged."""
-    network = on_torch(towers.photos(merge_patches=False))
-    return network.run([towers.square.pixels(probe_photo())])[0]
+    return on_torch(towers.photos).run([towers.square.pixels(probe_photo())])[0]
 
 
 def int8_photo_tower(folder: Path) -> PhotoTower:

@@ -29,7 +29,7 @@ from eventa_search.models.runtime.session import Input, Session
 from eventa_search.models.runtime.torch_network import TorchNetwork
 from eventa_search.recipes.stages import ClipStage, Stage, TextStage, VisionStage
 
-# Mean cosines to fp32. Rounding also changes which patches are merged, which does no harm.
+# Mean cosines to fp32.
 _LEAST_FOR_PASSAGES, _LEAST = 0.98, 0.9
 _FP32 = Runtime("cpu", "fp32")
 # With a text that is cut short, a check also sees how those are treated.
@@ -76,7 +76,7 @@ def _patches(stage: VisionStage, folder: Path) -> None:
 def _clip_photos(stage: ClipStage, folder: Path) -> None:
     towers = _towers(stage)
     (folder / SQUARE).write_text(json.dumps(asdict(towers.square)), encoding="ascii")
-    _convert_for_photos(towers.photos(merge_patches=stage.merge_patches), towers.square, folder)
+    _convert_for_photos(towers.photos, towers.square, folder)
 
 
 def _clip_texts(stage: ClipStage, folder: Path) -> None:

@@ -30,7 +30,7 @@ TOKENIZER, SQUARE, PROBE = "tokenizer.json", "square.json", "probe.npy"
 _NETWORKS: dict[str, dict[NetworkName, set[str]]] = {
     "text": {"passages": {"max_tokens"}},
     "vision": {"patches": {"size"}},
-    "clip": {"clip_texts": {"pretrained"}, "clip_photos": {"pretrained", "merge_patches"}},
+    "clip": {"clip_texts": {"pretrained"}, "clip_photos": {"pretrained"}},
 }
 
 

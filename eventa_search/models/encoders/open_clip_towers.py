@@ -10,7 +10,6 @@ from PIL import Image
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from eventa_search.arrays import Ints
-from eventa_search.models.encoders.patch_merging import MergingTower, can_merge
 from eventa_search.models.encoders.photo_input import Square
 from eventa_search.models.encoders.torch_modules import Calling, Normalise
 from eventa_search.models.hub.clip_files import load_open_clip
@@ -38,17 +37,12 @@ class OpenClipTowers:
         resampling = Image.Resampling[preparing["interpolation"].upper()]
         self.square = Square(int(np.max(preparing["size"])), preparing["resize_mode"], resampling)
         self.context_length: int = self._tokenizer.context_length
-        self._normalise = Normalise(preparing["mean"], preparing["std"])
-        self._visual = model.eval().visual
+        normalise = Normalise(preparing["mean"], preparing["std"])
+        self.photos = torch.nn.Sequential(normalise, model.eval().visual)
         del model.visual
         self.texts = Calling(model, lambda model, ids: model.encode_text(ids))
         # A tokenizer that two threads use at once fails with "Already borrowed".
         self._tokenising = threading.Lock()
-
-    def photos(self, *, merge_patches: bool) -> torch.nn.Module:
-        merges = merge_patches and can_merge(self._visual)
-        tower = MergingTower(self._visual) if merges else self._visual
-        return torch.nn.Sequential(self._normalise, tower)
 
     def count(self, text: str) -> int:
         with self._tokenising:

@@ -23,18 +23,15 @@ class TransformersTowers:
             crops = getattr(processor, "do_center_crop", False)
             side = model.config.vision_config.image_size
             self.square = Square(side, "shortest" if crops else "squash", int(processor.resample))
-            self._normalise = Normalise(processor.image_mean, processor.image_std)
+            normalise = Normalise(processor.image_mean, processor.image_std)
             self.context_length: int = min(
                 model.config.text_config.max_position_embeddings, self._tokenizer.model_max_length
             )
-        self._model = model.eval()
+        tower = Calling(model.eval(), lambda model, px: model.get_image_features(px).pooler_output)
+        self.photos = torch.nn.Sequential(normalise, tower)
         self.texts = Calling(model, lambda model, ids: model.get_text_features(ids).pooler_output)
         # A tokenizer that two threads use at once fails with "Already borrowed".
         self._tokenising = threading.Lock()
-
-    def photos(self, *, merge_patches: bool) -> torch.nn.Module:
-        tower = Calling(self._model, lambda model, px: model.get_image_features(px).pooler_output)
-        return torch.nn.Sequential(self._normalise, tower)
 
     def count(self, text: str) -> int:
         with self._tokenising:

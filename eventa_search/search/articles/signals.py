@@ -5,17 +5,13 @@ Each returns None where it cannot apply.
 
 from itertools import pairwise
 
-import numpy as np
-
-from eventa_search.arrays import unit_length
 from eventa_search.index.catalogue.offsets import article_offsets
-from eventa_search.index.lucene.analysis import analyse
 from eventa_search.index.lucene.writing import CAPTIONS, CONTENTS, TITLE, Bm25Query
 from eventa_search.ranking.recency import date_fit
 from eventa_search.ranking.signals import Column
 from eventa_search.search.articles.candidates import ArticleCandidates
-from eventa_search.search.articles.readings import DenseReading, LexicalReading
-from eventa_search.text.query_cues import named_dates, names_and_numbers
+from eventa_search.search.articles.readings import LexicalReading
+from eventa_search.text.query_cues import named_dates
 
 # That a pair occurs at all says most; its repeats add little.
 _PAIR_K1, _PAIR_B = 0.5, 0.5
@@ -51,15 +47,6 @@ def coverage(candidates: ArticleCandidates) -> Column | None:
     )
 
 
-def names(candidates: ArticleCandidates) -> Column | None:
-    if (words := candidates.query.reading(LexicalReading)) is None:
-        return None
-    [specific] = analyse([names_and_numbers(candidates.query.text)], words.index.analyser)
-    whole = words.query()
-    kept = {clause: weight for clause, weight in whole.clauses.items() if clause[0] in specific}
-    return _matched(candidates, words, Bm25Query(CONTENTS, kept, whole.k1, whole.b))
-
-
 def pairs(candidates: ArticleCandidates) -> Column | None:
     if (words := candidates.query.reading(LexicalReading)) is None:
         return None
@@ -85,13 +72,6 @@ def lead(candidates: ArticleCandidates) -> Column | None:
     if not candidates.passage_scores:
         return None
     return Column.standardised(candidates.passage_match[candidates.bounds[:-1]])
-
-
-def gist(candidates: ArticleCandidates) -> Column | None:
-    if (meaning := candidates.query.reading(DenseReading)) is None:
-        return None
-    sums = np.add.reduceat(meaning.index.vectors(candidates.passages), candidates.bounds[:-1])
-    return Column.standardised(unit_length(sums) @ meaning.vector)
 
 
 def date(candidates: ArticleCandidates) -> Column | None:

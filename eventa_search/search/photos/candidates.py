@@ -61,7 +61,10 @@ class PhotoCandidates:
             yield owner, np.flatnonzero(self.owner == owner)
 
     def best_first(self, scores: Floats) -> Ints:
-        """Ties go by photo id, and then by article id."""
+        """Ties go by place on the page, then by photo id, and then by article id."""
+        places = self.links - self.tables.links.article_bounds[self.article_rows]
         ids = self.tables.articles.ids
         articles = np.array([ids[row] for row in self.article_rows])
-        return np.lexsort((articles, np.array([photo.id for photo in self.photos]), -scores))
+        return np.lexsort(
+            (articles, np.array([photo.id for photo in self.photos]), places, -scores)
+        )

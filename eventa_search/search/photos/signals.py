@@ -30,11 +30,6 @@ def few_photos(candidates: PhotoCandidates) -> Column:
     return Column.as_is(-np.log(bounds[rows + 1] - bounds[rows]))
 
 
-def page_order(candidates: PhotoCandidates) -> Column:
-    first = candidates.tables.links.article_bounds[candidates.article_rows]
-    return Column.as_is(-np.log1p(candidates.links - first))
-
-
 def position(candidates: PhotoCandidates) -> Column | None:
     links, articles = candidates.tables.links, candidates.articles.candidates
     trust = np.where(

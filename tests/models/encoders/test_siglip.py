@@ -4,11 +4,8 @@ import numpy as np
 import pytest
 
 from eventa_search import Article, Searcher
-from eventa_search.arrays import unit_length
 from eventa_search.index.manifest import SIGLIP
 from eventa_search.models.encoders import clip
-from eventa_search.models.runtime.device import Runtime
-from eventa_search.models.runtime.torch_network import TorchNetwork
 from eventa_search.recipes.stages import ClipStage
 from tests.support import archives, frozen_desk, tracing
 
@@ -39,15 +36,6 @@ def test_it_tells_one_articles_photos_apart(towers, tmp_path):
     with Searcher(archives.write(tmp_path / "index", articles, **options)) as searcher:
         found = searcher.batch_search_images(asked)
     assert [hits[0].image_id for hits in found] == ["0", "1", "2"]
-
-
-@pytest.mark.parametrize("precision", ["fp32", "bf16"])
-def test_merging_patches_moves_a_vector_little(towers, precision):
-    def vector(merge, precision):
-        network = TorchNetwork("", towers.photos(merge_patches=merge), Runtime("cpu", precision))
-        return unit_length(network.run([towers.square.pixels(tracing.photo("cat"))])[0])
-
-    assert 0.96 < vector(False, "fp32") @ vector(True, precision) < 0.9999
 
 
 def test_the_portable_tokenizer_is_open_clips(towers, tmp_path):

@@ -20,7 +20,7 @@ from eventa_search.recipes.stages import ClipStage, TextStage, VisionStage
 from tests.support import news, tiny_text, tracing
 
 STAGE = TextStage(model="desk/text")
-CLIP = ClipStage(model="hf-hub:desk/clip", merge_patches=True)
+CLIP = ClipStage(model="hf-hub:desk/clip")
 VISION = VisionStage(model="desk/vision", size=28)
 TEXTS = [*(f"{a.title}\n{a.content}" for a in news.ARTICLES), "", "Überschwemmung", "tide " * 600]
 

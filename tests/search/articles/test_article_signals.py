@@ -30,7 +30,6 @@ def test_bm25_is_lucenes_formula(tmp_path):
     ("signal", "query", "loser", "winner"),
     [
         ("pairs", "grand slam", {"content": "slam doors grand"}, {"content": "grand slam doors"}),
-        ("names", "a fox met Baker", {"content": "fox ran"}, {"content": "baker ran"}),
         ("title", "fox", {"title": "Owl", "content": "Fox"}, {"title": "Fox", "content": "Owl"}),
         ("date", "a fox in 2019", {"date": "2017-05-01"}, {"date": "2019-05-01"}),
         ("date", "a fox on May 3, 2019", {"date": "2019-01-01"}, {"date": "2019-05-04"}),
@@ -120,3 +119,10 @@ def test_a_cross_encoder_that_cannot_load_is_a_warning_if_not_strict(news_index,
         hits = searcher.search_articles("river")
     assert hits[0].article_id == "flood"
     assert "without the cross-encoder" in hits.warnings[0]
+
+
+def test_photos_that_nothing_tells_apart_keep_their_order_on_the_page(tmp_path):
+    with searcher_of(
+        tmp_path, [Article("a", content="A fox.", images=["z", "b", "m"])]
+    ) as searcher:
+        assert [hit.image_id for hit in searcher.search_images("fox")] == ["z", "b", "m"]
