@@ -53,12 +53,15 @@ def main(
     recipe: str | None,
     settings: dict[str, Any],
     device: str | None,
+    strict: bool,
     **schedule: Any,
 ) -> None:
     try:
         _make_room(out)
         snapshot = Snapshot.newest(IndexFolder(index))
-        context = SearchContext(snapshot, ModelPool(device), recipe=recipe, settings=settings)
+        context = SearchContext(
+            snapshot, ModelPool(device), recipe=recipe, settings=settings, strict=strict
+        )
         caption = context.recipe.caption
         if caption.reasoning:
             raise RecipeError(

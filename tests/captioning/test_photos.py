@@ -11,6 +11,8 @@ from eventa_search.index.snapshot import Snapshot
 from eventa_search.models.pool import ModelPool
 from eventa_search.search.context import SearchContext
 from eventa_search.search.evidence import photo_record
+from tests.support import tracing
+from tests.support.archives import unmounted
 from tests.support.reports import LIFEBOAT, REGATTA, WINNER, Says
 
 PHOTOS = {"winner": data.astronaut, "lifeboat": data.rocket}
@@ -80,7 +82,7 @@ def test_a_look_alike_is_announced_and_lends_no_caption(searcher, captioner):
 
 def test_a_source_that_cannot_be_checked_is_announced_too(archive, tmp_path):
     moved = shutil.copytree(archive / "photos", tmp_path / "photos", ignore=lambda _, names: names)
-    with Searcher(archive / "index", images=moved) as searcher:
+    with unmounted(archive / "photos"), Searcher(archive / "index", images=moved) as searcher:
         result = searcher.caption(edited("winner"))
     assert result.text.startswith(NOTICE + "The closest match is from a 2019 news story")
     assert "could not be checked" in result.warnings[0]
@@ -105,17 +107,17 @@ def test_a_photo_that_no_article_uses_is_captioned_from_its_own_file(illustrated
         "<dc:subject><rdf:Bag><rdf:li>Quay</rdf:li><rdf:li>gale</rdf:li></rdf:Bag></dc:subject>"
     )
     expected = {
-        "red": (said, "Voss at sea."),
-        "green": (tagged, "Quay, gale."),
-        "blue": ("", "No article was found for this image."),
+        "coffee": (said, "Voss at sea."),
+        "rocket": (tagged, "Quay, gale."),
+        "cat": ("", "No article was found for this image."),
     }
-    for colour, (tags, _) in expected.items():
-        file = tmp_path / "photos" / f"{colour}.jpg"
-        Image.new("RGB", (64, 64), colour).save(file, xmp=xmp.format(tags).encode())
+    for name, (tags, _) in expected.items():
+        file = tmp_path / "photos" / f"{name}.jpg"
+        tracing.photo(name).save(file, xmp=xmp.format(tags).encode())
     recipe = illustrated_files / "recipe.toml"
     with IndexWriter(tmp_path / "index", recipe=recipe, stages=["bm25", "photos"]) as writer:
         writer.add([replace(REGATTA, images=[])], images=tmp_path / "photos")
     with Searcher(tmp_path / "index") as searcher:
-        for colour, (_, text) in expected.items():
-            result = searcher.caption(tmp_path / "photos" / f"{colour}.jpg")
+        for name, (_, text) in expected.items():
+            result = searcher.caption(tmp_path / "photos" / f"{name}.jpg")
             assert (result.text, result.warnings) == (text, ())

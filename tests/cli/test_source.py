@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from tests.support import tracing
+from tests.support.archives import unmounted
 from tests.support.tracing import copy_of, photo
 
 QUICK = ("--set", 'source.views=[["picture"]]', "--set", "source.rerankers.patches.depth=0")
@@ -27,6 +28,15 @@ def inbox(tmp_path):
     photo("camera").save(folder / "other.png")
     (folder / "broken.jpg").write_text("not a photo")
     return folder
+
+
+@pytest.fixture
+def moved(tmp_path, tmp_path_factory):
+    """The archive's photo folder, which is no longer in its old place."""
+    _, photos = tracing.build(tmp_path_factory.getbasetemp())
+    copy = shutil.copytree(photos, tmp_path / "moved")
+    with unmounted(photos):
+        yield copy
 
 
 def rows_of(text):
@@ -50,16 +60,15 @@ def test_with_no_copy_it_says_so_and_draws_nothing(source, inbox, tmp_path):
     assert (result.exit_code, (tmp_path / "proof.png").exists()) == (0, False)
 
 
-def test_with_the_files_gone_it_does_not_claim_that_there_is_no_copy(source, inbox):
+def test_with_the_files_gone_it_does_not_claim_that_there_is_no_copy(source, inbox, moved):
     result = source(inbox / "chât.jpg", "--images", inbox)
     assert result.stdout.startswith("Could not verify")
     assert "--images" in result.stderr
 
 
 def test_an_earlier_use_with_no_file_is_named_and_a_stranger_still_has_no_copy(
-    source, inbox, tmp_path, tmp_path_factory
+    source, inbox, moved
 ):
-    moved = shutil.copytree(tracing.build(tmp_path_factory.getbasetemp())[1], tmp_path / "moved")
     (moved / "cat-small.jpg").unlink()
     said = source(inbox / "chât.jpg", "--images", moved, "-k", 1).stdout
     assert "Possibly the earliest use: 2019-03-05" in said

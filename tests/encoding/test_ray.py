@@ -136,7 +136,7 @@ def test_a_worker_with_other_weights_is_refused(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     stage = TextStage(model="v1", encoder="tests.support.encoders:WordCounts")
     with pytest.raises(EventaError, match="other weights there than here"):
-        Worker("cpu", 1, {}).load({stage: np.ones(len(tiny_text.WORDS) + 1, np.float32)})
+        Worker("cpu", 1, {}).load({stage: np.ones(len(tiny_text.WORDS) + 1, np.float32)}, {})
 
 
 def test_a_wrong_address_is_refused_at_once(cli, archive, mortal, tmp_path, monkeypatch):

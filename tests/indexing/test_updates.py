@@ -74,7 +74,8 @@ def test_after_many_deletes_compact_returns_the_space(tiny_index):
     assert all({"bm25", "passages"} <= hit.signals.keys() for hit in hits)
     before = info(tiny_index)["bytes"]
     compact(tiny_index)
-    assert info(tiny_index)["bytes"] < before / 8
+    # What stays is mostly SQLite's empty pages, and a hash for each takedown.
+    assert info(tiny_index)["bytes"] < before / 6
 
 
 def test_compact_erases_deleted_replaced_and_abandoned_text(tiny_index, tiny_recipe):

@@ -10,6 +10,7 @@ from PIL import Image
 from eventa_search import Article, EventaError, IndexWriter, Searcher
 from eventa_search.recipes.loading import load_recipe, overridden, stored_recipe
 from tests.support import illustrated, scorers
+from tests.support.archives import unmounted
 
 QUERY = "Report code3 on the river"
 OWN = "tests.support.scorers:"
@@ -86,7 +87,7 @@ def test_a_stored_stage_with_a_signals_name_is_scored_as_the_stage(tmp_path, mon
         ("Failing", "Failing failed: KeyError"),
         ("Short", "one finite number for each"),
         ("Absent", "cannot be loaded"),
-        ("np", "has no method score"),
+        ("np", "needs a method score"),
     ],
 )
 def test_a_faulty_reranker_is_named(illustrated_index, name, message):
@@ -169,7 +170,10 @@ def test_an_article_gives_only_its_best_photos(illustrated_index, variants):
 def test_a_photo_that_cannot_be_read_is_not_scored(illustrated_index, illustrated_files, tmp_path):
     moved = shutil.copytree(illustrated_files / "photos", tmp_path / "photos")
     (moved / "p3-1.png").write_bytes(b"not a photo")
-    with Searcher(illustrated_index, settings=ONLY_REDNESS, images=moved) as searcher:
+    with (
+        unmounted(illustrated_files / "photos"),
+        Searcher(illustrated_index, settings=ONLY_REDNESS, images=moved) as searcher,
+    ):
         hits = searcher.search_images(QUERY, 12)
     assert [hit.image_id for hit in hits if "red" not in hit.signals] == ["p3-1"]
     assert "p3-1 was not scored" in hits.warnings[0]

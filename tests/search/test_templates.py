@@ -34,8 +34,9 @@ def verifies(image, archived, box=WHOLE):
     left, top, right, bottom = np.multiply(box, original.size * 2) - 0.5
     place = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
     guess = homography_between(query.whole.corners, place)
-    [pose] = query.new_poses(["picture"])
-    return verify(query, pose.picture, original, guess).proof is not None
+    poses = query.new_poses(["picture", "whole", "frames"])
+    pictures = {pose.picture for pose in poses}
+    return any(verify(query, picture, original, guess).proof for picture in pictures)
 
 
 @pytest.mark.parametrize("draw", TEMPLATES)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from eventa_search.server.disclosure import told
+from tests.support.archives import unmounted
 from tests.support.serving import QUICK, edited_cat, serving_index
 
 
@@ -25,9 +26,12 @@ def test_a_damaged_file_is_named_only_in_the_log(text_index, caplog):
     assert str(file) in caplog.text
 
 
-def test_a_warning_keeps_the_photos_folder_to_itself(served_index, tmp_path, caplog):
+def test_a_warning_keeps_the_photos_folder_to_itself(served_index, served_photos, tmp_path, caplog):
     (folder := tmp_path / "Desk photos. Private").mkdir()
-    with serving_index(served_index, images=folder, settings=QUICK) as site:
+    with (
+        unmounted(served_photos),
+        serving_index(served_index, images=folder, settings=QUICK) as site,
+    ):
         answers = [site.post(f"/api/{route}", edited_cat()) for route in ("source", "caption")]
     for answer in answers:
         assert answer.json()["warnings"]

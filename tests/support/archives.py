@@ -1,7 +1,7 @@
 """Made-up archives of any size, and what an index of one shows to its readers."""
 
 import random
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import date, timedelta
 
 from eventa_search import Article, Index, IndexWriter, Searcher
@@ -78,3 +78,13 @@ def files(folder):
 
 def _ranker_scores(hit):
     return {n: round(hit.signals[n].score, 4) for n in ("bm25", "passages") if n in hit.signals}
+
+
+@contextmanager
+def unmounted(folder):
+    """A folder that other tests share is not where its index expects it, for a while."""
+    away = folder.rename(folder.with_name(f"{folder.name}-away"))
+    try:
+        yield
+    finally:
+        away.rename(folder)

@@ -7,6 +7,7 @@ from PIL import Image
 from eventa_search import EventaError
 from eventa_search.models.chat.lora import Example, Schedule, Tuner
 from eventa_search.models.chat.protocol import Question
+from eventa_search.models.hub.sources import model_folder
 from eventa_search.models.runtime.device import choose_runtime
 from tests.support.hub import served
 from tools.finetune_captioner import main
@@ -75,7 +76,7 @@ def test_a_vision_language_model_learns_with_its_photo_tower_frozen(tmp_path):
     import torch
     from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
 
-    name = served("HuggingFaceTB/SmolVLM-256M-Instruct")
+    name = model_folder(served("HuggingFaceTB/SmolVLM-256M-Instruct"))
     base, tuned = tmp_path / "base", tmp_path / "tuned"
     config = AutoConfig.from_pretrained(name)
     config.vision_config.update(SHAPE | {"num_attention_heads": 2})

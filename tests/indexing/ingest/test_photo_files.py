@@ -87,8 +87,7 @@ def test_only_a_corrected_photo_is_encoded_again(build, photos, encoded_photos):
     shapes.draw("blue", "stripe").save(photos / "one.jpg")
     (photos / "two.jpg").touch()
     write(path, [SHOW])
-    probe_and_photo = [1, 1]
-    assert encoded_photos == probe_and_photo
+    assert encoded_photos == [1]
     assert next(iter(_found(path, "Exhibition. A blue stripe."))) == "one"
 
 

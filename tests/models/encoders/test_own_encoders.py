@@ -89,7 +89,7 @@ def test_an_encoder_that_has_changed_is_noticed(built, monkeypatch):
         ("text", "Absent", "v1", "Absent cannot be loaded: AttributeError"),
         ("clip", "WordCounts", "v1", "needs a method encode_photos"),
         ("attention", "WordCounts", "v1", "cannot have an encoder of your own"),
-        ("text", "Faulty", "unheard of", "failed in encode_texts: KeyError"),
+        ("text", "Faulty", "unheard of", "encode_texts of .* failed: KeyError"),
         ("text", "Faulty", "short", r"shape \(0, 4\) for 1 items"),
         ("text", "Faulty", "flat", r"shape \(1,\) for 1 items"),
         ("text", "Faulty", "changing", "always of the same length"),

@@ -34,7 +34,8 @@ def test_the_signal_is_the_models_own_cosine(family, tmp_path):
         photo.save(tmp_path / "photos" / f"{name}.png")
     with torch.no_grad():
         output = model(
-            **tokenizer([QUERY], padding="max_length", return_tensors="pt"),
+            # SigLIP learnt with no mask over its padding.
+            tokenizer([QUERY], padding="max_length", return_tensors="pt").input_ids,
             **processor(photos, return_tensors="pt"),
         )
     expected = dict(

@@ -2,10 +2,12 @@ from PIL import Image
 from skimage import data
 
 from eventa_search import Article, IndexWriter, Searcher
+from tests.support.hub import served
 from tests.support.news import image_ids
 
 
 def test_the_likelihood_of_the_caption_picks_the_photo_and_markup_stays_text(tmp_path):
+    served("HuggingFaceTB/SmolVLM-256M-Instruct")
     for name in ("coffee", "chelsea"):
         Image.fromarray(getattr(data, name)()).save(tmp_path / f"{name}.jpg")
     with IndexWriter(tmp_path / "index", stages=["bm25"]) as writer:

@@ -5,6 +5,7 @@ import pytest
 import torch
 import transformers
 from PIL import Image
+from scipy.special import expit
 
 from eventa_search import EventaError
 from eventa_search.models.recent import RecentVectors
@@ -34,7 +35,9 @@ def saved(folder, kind, config, reader):
 @pytest.fixture(scope="module")
 def chat(tmp_path_factory):
     folder = tmp_path_factory.mktemp("chat")
-    tokenizer = transformers.AutoTokenizer.from_pretrained("openai-community/gpt2")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(
+        "openai-community/gpt2", pad_token="<|endoftext|>"
+    )
     tokenizer.add_tokens(["<|im_start|>", "<|im_end|>"], special_tokens=True)
     tokenizer.chat_template = CHAT_ML
     config = transformers.LlamaConfig(vocab_size=len(tokenizer), initializer_range=0.5, **SHAPE)
@@ -43,7 +46,7 @@ def chat(tmp_path_factory):
 
 
 @torch.no_grad()
-def test_a_chat_model_scores_the_odds_of_yes_after_qwens_prompt(chat):
+def test_a_chat_model_scores_the_chance_of_yes_after_qwens_prompt(chat):
     reranker, model, tokenizer = chat
     system = (
         "Judge whether the Document meets the requirements based on the Query and the Instruct "
@@ -58,7 +61,7 @@ def test_a_chat_model_scores_the_odds_of_yes_after_qwens_prompt(chat):
             turns, add_generation_prompt=True, return_tensors="pt"
         )
         logits = model(**inputs).logits[0, -1]
-        expected.append(float(logits[yes] - logits[no]))
+        expected.append(float(logits[[yes, no]].softmax(0)[0]))
     assert reranker.score(QUERY, TEXTS, "Same event?", 100) == pytest.approx(expected, abs=1e-4)
 
 
@@ -76,7 +79,7 @@ def test_a_text_cannot_end_the_turn_or_be_crowded_out_by_the_query(chat):
 
 
 @torch.no_grad()
-def test_an_encoder_decoder_scores_the_odds_of_yes_as_its_first_word(tmp_path):
+def test_an_encoder_decoder_scores_the_chance_of_yes_as_its_first_word(tmp_path):
     tokenizer = transformers.AutoTokenizer.from_pretrained("google/flan-t5-small")
     config = transformers.T5Config(
         d_model=16, d_kv=8, d_ff=16, num_layers=1, num_heads=2, decoder_start_token_id=0
@@ -92,7 +95,7 @@ def test_an_encoder_decoder_scores_the_odds_of_yes_as_its_first_word(tmp_path):
     scores = YesNoReranker(str(tmp_path), choose_runtime("cpu")).score(
         QUERY, TEXTS, "Same event?", 100
     )
-    expected = [log_chance(text, "yes") - log_chance(text, "no") for text in TEXTS]
+    expected = expit([log_chance(text, "yes") - log_chance(text, "no") for text in TEXTS])
     assert scores == pytest.approx(expected, abs=1e-4)
 
 

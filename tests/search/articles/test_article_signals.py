@@ -110,7 +110,7 @@ def test_the_cross_encoder_reorders_only_the_leaders(news_index):
         hits = searcher.search_articles("How far did the river rise?")
     assert ["cross_encoder" in hit.signals for hit in hits] == [True, True, False, False]
     assert hits[0].article_id == "flood"
-    assert hits[0].signals["cross_encoder"].score > hits[1].signals["cross_encoder"].score + 5
+    assert hits[0].signals["cross_encoder"].score > 100 * hits[1].signals["cross_encoder"].score
 
 
 def test_a_cross_encoder_that_cannot_load_is_a_warning_if_not_strict(news_index, tmp_path):
@@ -118,7 +118,7 @@ def test_a_cross_encoder_that_cannot_load_is_a_warning_if_not_strict(news_index,
     with Searcher(news_index, settings=settings, strict=False) as searcher:
         hits = searcher.search_articles("river")
     assert hits[0].article_id == "flood"
-    assert "without the cross-encoder" in hits.warnings[0]
+    assert "without the reranker cross_encoder" in hits.warnings[0]
 
 
 def test_photos_that_nothing_tells_apart_keep_their_order_on_the_page(tmp_path):

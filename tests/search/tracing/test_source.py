@@ -7,6 +7,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from eventa_search import EventaError, Searcher
 from tests.support import tracing
+from tests.support.archives import unmounted
 from tests.support.news import ids
 from tests.support.tracing import copy_of, photo
 
@@ -119,7 +120,10 @@ def test_a_batch_gives_what_single_searches_give(searcher):
 
 def test_missing_or_replaced_files_are_not_checked_and_a_moved_folder_is(built, tmp_path):
     moved = shutil.copytree(built[1], tmp_path / "moved")
-    with Searcher(built[0], images=moved, settings={"source.views": [["picture"]]}) as searcher:
+    with (
+        unmounted(built[1]),
+        Searcher(built[0], images=moved, settings={"source.views": [["picture"]]}) as searcher,
+    ):
         assert searcher.search_by_image(photo("coffee"))[0].verified
         for spoil in (photo("coffee").save, lambda file: file.unlink()):
             spoil(moved / "coffee.jpg")
