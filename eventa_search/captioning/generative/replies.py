@@ -7,7 +7,8 @@ from eventa_search.models.chat.protocol import Reply
 from eventa_search.recipes.caption import LanguageName
 
 _THINKING = re.compile(r"<think>.*?(?:</think>|$)|^.*</think>", re.DOTALL)
-_MARKUP = re.compile(r"\*+|^ *(?:#+|[-•]|\d\.) ", re.MULTILINE)
+_MARKUP = re.compile(r"\*+|^ *(?:#+|[-•]|\d\.) |</?(?:b|i|em|strong)>", re.MULTILINE)
+_BREAK = re.compile(r"</?p>|<br ?/?>")
 _LABEL = re.compile(r"^[^.\n]{0,40}\b(?:caption|alt text)\b[^.\n]{0,40}:", re.IGNORECASE)
 _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”')
 # A caption has no first person outside a quotation, and does not speak of its own task.
@@ -35,7 +36,8 @@ def plain_prose(
     answer: str, language: Language = LANGUAGES["english"], *, is_cut: bool = False
 ) -> str:
     """A model's answer without its reasoning, markup, repeats or unfinished sentences."""
-    text = _LABEL.sub("", _MARKUP.sub("", _THINKING.sub("", answer)).strip()).strip()
+    said = _BREAK.sub("\n", _THINKING.sub("", answer))
+    text = _LABEL.sub("", _MARKUP.sub("", said).strip()).strip()
     if re.fullmatch(r'"[^"]+"', text):
         text = text[1:-1]
     sentences = language.split(text)

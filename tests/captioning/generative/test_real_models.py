@@ -61,13 +61,17 @@ def is_listening(port):
         return client.connect_ex(("127.0.0.1", port)) == 0
 
 
-def test_a_real_server_and_the_local_captioner_both_read_the_evidence(endpoint, caption, tmp_path):
+def test_a_real_server_and_the_local_captioner_both_read_the_evidence(
+    endpoint, caption, tmp_path, monkeypatch
+):
+    # So small a model words its answer differently in bf16, which only some processors use.
+    monkeypatch.setenv("EVENTA_PRECISION", "fp32")
     (tmp_path / "caption.txt").write_text("{{ evidence.summary }}\nWho won the Harbour Cup?")
     shared = {
         "unsupported": "flag",
         "model": TEXT_MODEL,
         "prompts": str(tmp_path),
-        "max_new_tokens": 40,
+        "max_new_tokens": 60,
     }
     assert "Voss" in caption(captioner="server", endpoint=endpoint, **shared).text
     assert "Voss" in caption(captioner="local", **shared).text

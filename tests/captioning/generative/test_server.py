@@ -265,6 +265,7 @@ def test_article_text_stays_inside_the_source_block():
         ("<think>Hm.</think>\n**Caption:** Voss won. Voss won. She then", "Voss won."),
         ('Here is a caption for the photo:\n\n"Voss won the cup."', "Voss won the cup."),
         ("A boat at sea", "A boat at sea."),
+        ("<p><b>Voss</b> won the cup.</p><p>She then", "Voss won the cup."),
     ],
 )
 def test_a_models_answer_becomes_plain_prose(answer, prose):
