@@ -23,7 +23,6 @@ _STOP_IN_INITIALS = re.compile(
 # The second form is India's, as in 1,00,000.
 _THOUSANDS_COMMA = re.compile(r",(?<=\d,)(?=\d{3}(?!\d)|(?:\d\d,){1,5}\d{3}(?!\d))")
 _THOUSANDS_STOP = re.compile(r"\.(?<=\d\.)(?<!\b0\.)(?=\d{3}(?!\d))")
-_THOUSANDS_SPACE = re.compile(r"[\u2009\u202f](?<=\d.)(?=\d{3}(?!\d))")
 _HYPHENED_NUMBER = re.compile(rf"-(?<={_LETTER}-)(\d+)\b(?![.,]\d)")
 _LAST_WORD = re.compile(rf"\b{_LETTER}+$")
 _LONGEST_WORD = 20
@@ -37,8 +36,7 @@ def respelled(text: str, *, english: bool) -> str:
     "covid-19" is followed by "covid19". Splitting that instead would let MH370 find MH17.
     """
     if not text.isascii():
-        text = _THOUSANDS_SPACE.sub("", unicodedata.normalize("NFC", text))
-        text = _BEYOND_ASCII.sub(lambda run: _plain_run(run[0]), text)
+        text = _BEYOND_ASCII.sub(lambda run: _plain_run(run[0]), unicodedata.normalize("NFC", text))
     text = _STOP_IN_INITIALS.sub("", text.lower().replace("`", "'"))
     text = _HYPHENED_NUMBER.sub(_also_joined, _THOUSANDS_COMMA.sub("", text))
     return _INNER_APOSTROPHE.sub("", text) if english else _THOUSANDS_STOP.sub("", text)
