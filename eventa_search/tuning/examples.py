@@ -1,7 +1,7 @@
 """Labelled queries with their candidates' signals, to be ranked again under other weights."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,10 +42,17 @@ class Judged:
 
 @dataclass(frozen=True)
 class Candidates:
-    """Ids, and each signal as it enters the sum. A photo's id may stand more than once."""
+    """Ids, and each signal as it enters the sum. A photo's id may stand more than once.
+
+    `tie_order` is their places in the order that a search gives to equal scores.
+    """
 
     ids: Sequence[str]
     signals: Mapping[str, Floats]
+    tie_order: Ints
+
+    def with_signal(self, name: str, values: Floats) -> "Candidates":
+        return replace(self, signals={**self.signals, name: values})
 
     def matrix(self, names: Sequence[str]) -> Floats:
         nothing = np.zeros(len(self.ids))
@@ -56,7 +63,7 @@ class Candidates:
         return self.matrix(list(weights)) @ np.array(list(weights.values()))
 
     def ranked(self, weights: Weights) -> list[str]:
-        order = np.lexsort((np.array(self.ids), -self.scores(weights)))
+        order = self.tie_order[np.argsort(-self.scores(weights)[self.tie_order], kind="stable")]
         return list(dict.fromkeys(self.ids[place] for place in order))[:DEPTH]
 
     def right(self, grades: Mapping[str, float]) -> Mask:
@@ -80,7 +87,7 @@ class Example:
         if FUSION in self.articles.signals:
             return self.photos
         scaled = Column.standardised(self.articles.scores(article_weights)).scaled
-        return Candidates(self.photos.ids, {**self.photos.signals, ARTICLE: scaled[self.owner]})
+        return self.photos.with_signal(ARTICLE, scaled[self.owner])
 
     def metrics(self, article_weights: Weights, photo_weights: Weights) -> dict[str, float]:
         """The photos' metrics, or the articles' if this example has no photo candidates."""
@@ -153,10 +160,11 @@ def _photo_examples(context: SearchContext, queries: Sequence[Judged]) -> Iterat
     ):
         candidates = reranked.candidates
         signals = {name: column.scaled for name, column in reranked.columns.items()}
+        tie_order = candidates.best_first(np.zeros_like(reranked.scores))
         yield Example(
             query,
             _articles(context, candidates.articles),
-            Candidates([photo.id for photo in candidates.photos], signals),
+            Candidates([photo.id for photo in candidates.photos], signals, tie_order),
             candidates.owner,
             candidates.photo_rows,
             sentence_mean(context, candidates.query),
@@ -165,4 +173,5 @@ def _photo_examples(context: SearchContext, queries: Sequence[Judged]) -> Iterat
 
 def _articles(context: SearchContext, rescored: Rescored) -> Candidates:
     ids = [context.tables.articles.ids[row] for row in rescored.candidates.rows]
-    return Candidates(ids, {name: column.scaled for name, column in rescored.columns.items()})
+    signals = {name: column.scaled for name, column in rescored.columns.items()}
+    return Candidates(ids, signals, np.argsort(ids))

@@ -9,7 +9,7 @@ from eventa_search.index.snapshot import Snapshot
 from eventa_search.ranking.adapter import FOLDS, PhotoTextMap, fold_of
 from eventa_search.ranking.signals import Column
 from eventa_search.search.photos.signals import TRAINED
-from eventa_search.tuning.examples import Candidates, Example
+from eventa_search.tuning.examples import Example
 
 
 def fold(example: Example) -> int:
@@ -54,6 +54,5 @@ def with_held_out_adapter(snapshot: Snapshot, examples: Sequence[Example]) -> li
                     example.sentence_mean
                 )
             scaled = adapter.trust * Column.standardised(cosines).scaled
-            photos = Candidates(example.photos.ids, {**example.photos.signals, TRAINED: scaled})
-            result[place] = replace(example, photos=photos)
+            result[place] = replace(example, photos=example.photos.with_signal(TRAINED, scaled))
     return result
