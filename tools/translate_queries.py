@@ -9,6 +9,7 @@ import argparse
 import csv
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
@@ -18,9 +19,7 @@ MODEL, LANGUAGES = "google-t5/t5-small", ("French", "German", "Romanian")
 TEXTS_A_BATCH, MOST_TOKENS = 16, 200
 
 
-def translated(texts: list[str], language: str) -> Iterator[str]:
-    tokenizer = AutoTokenizer.from_pretrained(MODEL)
-    model = AutoModelForSeq2SeqLM.from_pretrained(MODEL)
+def translated(model: Any, tokenizer: Any, texts: list[str], language: str) -> Iterator[str]:
     prompts = [f"translate English to {language}: {text}" for text in texts]
     for start in range(0, len(prompts), TEXTS_A_BATCH):
         inputs = tokenizer(prompts[start:][:TEXTS_A_BATCH], padding=True, return_tensors="pt")
@@ -35,8 +34,10 @@ def main() -> None:
     arguments = parser.parse_args()
     queries = read_labelled_queries(arguments.captions)
     arguments.out.mkdir(parents=True, exist_ok=True)
+    tokenizer = AutoTokenizer.from_pretrained(MODEL)
+    model = AutoModelForSeq2SeqLM.from_pretrained(MODEL)
     for language in LANGUAGES:
-        texts = translated([query.text for query in queries], language)
+        texts = translated(model, tokenizer, [query.text for query in queries], language)
         with (arguments.out / f"{language}.csv").open("w", encoding="utf-8", newline="") as file:
             table = csv.writer(file)
             table.writerow(["caption", "retrieved_image_id"])
