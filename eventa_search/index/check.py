@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from eventa_search.errors import StorageError
 from eventa_search.index.catalogue.connection import CATALOGUE, Catalogue
+from eventa_search.index.catalogue.packing import unpacked_given
 from eventa_search.index.catalogue.records import (
     CARD_MARK,
     article_from_json,
@@ -55,12 +56,14 @@ def _in_catalogue(snapshot: Snapshot) -> Iterator[Damage]:
 
 def _is_intact(catalogue: Catalogue, row: int, id: str, summary: list[Any]) -> bool:
     """The text has a checksum, and the article's other rows follow from the text."""
-    texts = catalogue.query("SELECT *, given, passages FROM texts WHERE article = ?", [row])
+    texts = catalogue.query("SELECT * FROM texts WHERE article = ?", [row])
     if not texts:
         return False
-    *values, checksum, given, passages = texts[0]
+    *values, checksum = texts[0]
     if text_checksum(values) != checksum:
         return False
+    *_, passages, text, packed = values
+    given = unpacked_given(packed, text)
     article = article_from_json(given)
     links = catalogue.query("SELECT * FROM links WHERE article = ? ORDER BY ordinal", [row])
     is_summarised = tuple(summary) == article_summary(article, given, len(json.loads(passages)))

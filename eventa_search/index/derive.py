@@ -26,7 +26,7 @@ def derive(
     """Give the stage a part for the rows that it does not cover yet."""
     stage, tables = record.settings, snapshot.tables
     end = row_count(tables, stage.unit)
-    if any(part.respelled != is_respelled(stage) for part in record.parts):
+    if any(_is_outdated(part, stage) for part in record.parts):
         record = record.model_copy(update={"parts": ()})
     if end == record.rows:
         return
@@ -68,7 +68,7 @@ def lucene_part(job: _Job) -> dict[str, int]:
         job.folder, stage, Analyser.of(stage), draft.catalogue, draft.generation, rows
     )
     major, minor = lucene_version()
-    return {"lucene_version": major, "lucene_minor": minor}
+    return {"lucene_version": major, "lucene_minor": minor, "has_postings": True}
 
 
 def faiss_part(job: _Job) -> None:
@@ -84,6 +84,11 @@ def sparse_part(job: _Job) -> None:
 
 def is_respelled(stage: Stage) -> bool:
     return isinstance(stage, LuceneStage | AttentionStage) and Analyser.of(stage).respells
+
+
+def _is_outdated(part: Part, stage: Stage) -> bool:
+    lacks_postings = part.lucene_version is not None and not part.has_postings
+    return lacks_postings or part.respelled != is_respelled(stage)
 
 
 def _parts_to_keep(record: StageRecord, end: int) -> list[Part]:

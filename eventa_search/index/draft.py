@@ -12,6 +12,7 @@ from typing import Any
 
 from eventa_search.index.catalogue.connection import Catalogue
 from eventa_search.index.catalogue.ledger import Ledger
+from eventa_search.index.catalogue.packing import pack
 from eventa_search.index.catalogue.records import (
     CARD_MARK,
     PHOTO_COLUMNS,
@@ -276,8 +277,8 @@ class Draft:
         summary = article_summary(given, article.given_json, len(stored.spans))
         _insert_row(sql, "articles", row, stored.id, *summary, self.generation, None)
         heading = (stored.title, stored.date, stored.url)
-        text = (stored.body_length, json.dumps(stored.spans), stored.text)
-        values = (row, *heading, *text, article.given_json)
+        texts = pack(stored.text, article.given_json, given.content)
+        values = (row, *heading, stored.body_length, json.dumps(stored.spans), *texts)
         _insert_row(sql, "texts", *values, text_checksum(values))
         for link in link_rows(given):
             _insert_row(sql, "links", row, *link)

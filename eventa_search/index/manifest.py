@@ -39,6 +39,8 @@ class Part(Settings):
     lucene_version: int | None = None
     lucene_minor: int = 0
     respelled: bool = False
+    # Format 1 derived no postings from a Lucene part.
+    has_postings: bool = False
 
     @property
     def generation(self) -> int:

@@ -99,7 +99,7 @@ def test_a_damaged_fitted_part_is_not_carried_on(tiny_index, mend):
 @pytest.mark.parametrize(
     "change",
     [
-        "UPDATE texts SET text = 'x' || substr(text, 2) WHERE article = 3",
+        "UPDATE texts SET text = substr(text, 2) WHERE article = 3",
         "DELETE FROM texts WHERE article = 3",
         "UPDATE articles SET latest = latest + 1 WHERE row = 3",
         "UPDATE links SET photo_id = 'p4' WHERE article = 3",

@@ -15,6 +15,7 @@ from eventa_search.index.manifest import Manifest
 
 CATALOGUE = "catalogue.sqlite"
 _BUSY_SECONDS = 60
+_PAGE_BYTES = 16384
 
 
 class Catalogue:
@@ -48,6 +49,8 @@ class Catalogue:
         (store / f"{CATALOGUE}-journal").unlink(missing_ok=True)
         (store / CATALOGUE).write_bytes(b"")
         catalogue = cls(store)
+        # A usual page holds one compressed article, and would leave a third of its room empty.
+        catalogue.query(f"PRAGMA page_size = {_PAGE_BYTES}")
         catalogue.add_missing_tables()
         return catalogue
 

@@ -154,7 +154,7 @@ def digest(content: bytes) -> bytes:
 
 def text_checksum(values: Iterable[object]) -> int:
     """SQLite's own check sees a broken structure, but not an altered letter."""
-    return zlib.crc32("\0".join(map(str, values)).encode())
+    return zlib.crc32(b"\0".join(v if isinstance(v, bytes) else str(v).encode() for v in values))
 
 
 def stamp_of(file: str | Path) -> str | None:

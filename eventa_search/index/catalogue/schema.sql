@@ -24,6 +24,7 @@ CREATE INDEX IF NOT EXISTS articles_by_id ON articles (id);
 CREATE INDEX IF NOT EXISTS articles_removed ON articles (removed) WHERE removed IS NOT NULL;
 
 -- `passages` is a JSON list of [start, end] in `text`; `given` is the article as it was given.
+-- packing.py says how those two are compressed.
 CREATE TABLE IF NOT EXISTS texts (
     article INTEGER PRIMARY KEY REFERENCES articles ON DELETE CASCADE,
     title TEXT NOT NULL,
@@ -31,8 +32,8 @@ CREATE TABLE IF NOT EXISTS texts (
     url TEXT,
     body_length INTEGER NOT NULL,
     passages TEXT NOT NULL,
-    text TEXT NOT NULL,
-    given TEXT NOT NULL,
+    text BLOB NOT NULL,
+    given BLOB NOT NULL,
     checksum INTEGER NOT NULL
 );
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from eventa_search.arrays import Floats, Ints, Mask
 from eventa_search.index.catalogue.connection import Catalogue
+from eventa_search.index.catalogue.packing import given_outline, unpacked_given, unpacked_text
 from eventa_search.index.catalogue.records import (
     PHOTO_COLUMNS,
     GivenDetails,
@@ -245,13 +246,13 @@ class Tables:
         columns = f"id, title, date, url, text, body_length, passages, {in_utc}"
         sql = f"SELECT row, {columns} FROM articles JOIN texts ON article = row WHERE row {_AMONG}"
         for id, title, date, url, text, body_length, passages, given in self._in_order(sql, rows):
-            spans = tuple((start, end) for start, end in json.loads(passages))
-            local = given_date(given) if given else date
-            yield StoredArticle(id, title, local, url, text, body_length, spans)
+            spans = tuple(map(tuple, json.loads(passages)))
+            local = given_date(given_outline(given)) if given else date
+            yield StoredArticle(id, title, local, url, unpacked_text(text), body_length, spans)
 
     def given_articles(self, rows: Iterable[int]) -> Iterator[Article]:
-        sql = f"SELECT article, given FROM texts WHERE article {_AMONG}"
-        return (article_from_json(given) for (given,) in self._in_order(sql, rows))
+        sql = f"SELECT article, given, text FROM texts WHERE article {_AMONG}"
+        return (article_from_json(unpacked_given(*both)) for both in self._in_order(sql, rows))
 
     def given_article(self, article_id: str) -> Article | None:
         row = self.article_row(article_id)
@@ -263,7 +264,7 @@ class Tables:
             f"WHERE id {_AMONG} AND {_live('articles')}",
             rows=json.dumps(list(article_ids), ensure_ascii=False),
         )
-        return {id: GivenDetails.from_json(given) for id, given in rows}
+        return {id: GivenDetails.from_json(given_outline(given)) for id, given in rows}
 
     def given_descriptions(self, photo_ids: Iterable[str]) -> Iterator[tuple[str, Description]]:
         """What each article says of each of these photos that it shows."""
@@ -278,7 +279,7 @@ class Tables:
                 shown.setdefault(row, []).append(photo_id)
         sql = f"SELECT article, given FROM texts WHERE article {_AMONG}"
         for ids, (given,) in zip(shown.values(), self._in_order(sql, shown), strict=True):
-            article = GivenDetails.from_json(given)
+            article = GivenDetails.from_json(given_outline(given))
             yield from ((id, article.description(id)) for id in ids)
 
     def embedded_descriptions(self, photo_ids: Iterable[str]) -> dict[str, Description]:

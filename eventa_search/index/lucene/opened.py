@@ -1,7 +1,8 @@
 """A Lucene stage, opened for searching."""
 
+import os
 import tempfile
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -10,64 +11,63 @@ from eventa_search.index.catalogue.connection import Catalogue
 from eventa_search.index.catalogue.records import digest
 from eventa_search.index.folder import storage_errors, sync
 from eventa_search.index.lucene.analysis import Analyser
-from eventa_search.index.lucene.documents import ARTICLES, PASSAGES, write_lexical_part
-from eventa_search.index.lucene.searching import LuceneReader
-from eventa_search.index.lucene.writing import CONTENTS as CONTENTS
+from eventa_search.index.lucene.documents import ARTICLES, write_lexical_part
+from eventa_search.index.lucene.postings import Postings, derive_postings
+from eventa_search.index.lucene.searching import FieldReader
 from eventa_search.index.lucene.writing import lucene_version
 from eventa_search.index.manifest import Manifest, Part
 from eventa_search.recipes.stages import LuceneStage
 
 
 class LexicalIndex:
-    """BM25 over articles and, where the text was cleaned, over their passages."""
-
     def __init__(
         self, catalogue: Catalogue, manifest: Manifest, stage: LuceneStage, parts: tuple[Part, ...]
     ) -> None:
         self._catalogue = catalogue
         self._manifest = manifest
-        self._stage = stage
         self._parts = parts
+        self._fields: dict[str, FieldReader] = {}
+        self.stage = stage
         self.analyser = Analyser(stage.analyser, all(part.respelled for part in parts))
 
-    @cached_property
-    def articles(self) -> LuceneReader:
-        return LuceneReader([folder / ARTICLES for folder in self._folders])
-
-    @cached_property
-    def passages(self) -> LuceneReader | None:
-        if self._stage.text == "raw":
-            return None
-        return LuceneReader([folder / PASSAGES for folder in self._folders])
+    def field(self, name: str) -> FieldReader:
+        if name not in self._fields:
+            self._fields[name] = FieldReader([Postings(folder / name) for folder in self._folders])
+        return self._fields[name]
 
     @cached_property
     def _folders(self) -> list[Path]:
         return [
-            self._catalogue.store / part.folder if is_readable(part) else self._rebuilt(part)
+            self._catalogue.store / part.folder if part.has_postings else self._cached(part)
             for part in self._parts
         ]
 
-    def _rebuilt(self, part: Part) -> Path:
-        """A copy in the user's cache, for a part that another Lucene wrote."""
+    def _cached(self, part: Part) -> Path:
+        """The postings of a part from format 1, which a reader derives outside the index."""
         # Named by its content, since copies of an index give one name to different parts.
         hashes = sorted(file.sha256 for file in self._manifest.files_under(part.folder).values())
-        name = digest(f"{lucene_version()} {hashes}".encode()).hex()
-        folder = lucene_cache(self._manifest.identity) / name
+        folder = lucene_cache(self._manifest.identity) / digest(f"postings {hashes}".encode()).hex()
+        if not os.access(next(filter(os.path.exists, (folder, *folder.parents))), os.W_OK):
+            folder = Path(_scratch().name, folder.name)
         with storage_errors(self._catalogue.store.parent):
             if not folder.exists():
-                self._rebuild(part, folder)
+                self._derive(part, folder)
         return folder
 
-    def _rebuild(self, part: Part, folder: Path) -> None:
-        rows = range(part.start, part.end)
+    def _derive(self, part: Part, folder: Path) -> None:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             draft = Path(scratch, "part")
-            # As the part's own generation saw the rows, so that it serves every later one.
-            write_lexical_part(
-                draft, self._stage, self.analyser, self._catalogue, part.generation, rows
-            )
-            sync(draft)
+            if is_readable(part):
+                derive_postings(self._catalogue.store / part.folder / ARTICLES, draft)
+            else:
+                # As the part's own generation saw the rows, so that it serves every later one.
+                rows = range(part.start, part.end)
+                write_lexical_part(
+                    draft, self.stage, self.analyser, self._catalogue, part.generation, rows
+                )
+            for path in (*draft.rglob("*"), draft):
+                sync(path)
             try:
                 draft.rename(folder)
             except OSError:
@@ -84,3 +84,9 @@ def is_readable(part: Part) -> bool:
 
 def lucene_cache(identity: str) -> Path:
     return user_cache_path("eventa-search") / identity
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    """For a user whose cache folder is read-only too. It goes when the process ends."""
+    return tempfile.TemporaryDirectory(ignore_cleanup_errors=True)

@@ -1,7 +1,6 @@
 """Which terms of a long BM25 query choose its candidates, and which only rescore them.
 
-Lucene's own pruning does little for a query of sixty terms. Most of its time goes on the common
-ones, which say least.
+Most of the time for a query of sixty terms goes on the common ones, which say least.
 """
 
 import math

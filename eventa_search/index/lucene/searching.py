@@ -1,40 +1,47 @@
-"""BM25 search in Lucene indexes whose document numbers are the catalogue's rows."""
+"""BM25 over Lucene's postings, with Lucene's scores. It needs no Java, so queries run together."""
 
 import math
-import re
-import weakref
-from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache, partial
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache, partial
 
 import numpy as np
 
 from eventa_search.arrays import Floats, Ints, Mask
+from eventa_search.index.folder import damaged
 from eventa_search.index.lucene import pruning
-from eventa_search.index.lucene.jvm import call, lucene, submit
-from eventa_search.index.lucene.writing import ROW, Bm25Query, directory
+from eventa_search.index.lucene.postings import Postings
 
-Clauses = Mapping[tuple[str, ...], float]
-
-# Lucene refuses more than 1,024 clauses, and the filter needs some.
-_MOST_CLAUSES = 1000
-_SPECIAL = re.compile(r"[^\w]")
 # A pruned search rescores this many candidates for each result, and no fewer than so many.
 _CANDIDATES_A_RESULT, _FEWEST_CANDIDATES = 1.5, 150
-# A filter that keeps at least this share is first tried on the results of a longer search.
-_WIDE_FILTER = 0.2
-_REMEMBERED_TERMS = 100_000
-_JAVA_INT_MAX = 2**31 - 1
+_REMEMBERED_SHAPES = 4
 
 
-class LuceneReader:
-    """Several indexes of consecutive rows, searched as one with shared statistics."""
+@dataclass(frozen=True)
+class Bm25Query:
+    weights: Mapping[str, float]
+    k1: float
+    b: float
 
-    def __init__(self, folders: Sequence[Path]) -> None:
-        self._reader = call(partial(_Reader, folders))
-        # Java must not call back into an interpreter that is shutting down.
-        weakref.finalize(self, submit, self._reader.close).atexit = False
+
+class FieldReader:
+    """One field in several parts of consecutive rows, searched as one with shared statistics."""
+
+    def __init__(self, parts: Sequence[Postings]) -> None:
+        self._parts = parts
+        self._starts = np.cumsum([0, *(len(part.lengths) for part in parts)]).tolist()
+        self._filled = sum(part.filled for part in parts)
+        self.mean_length = sum(part.total for part in parts) / (self._filled or 1) or 1
+        self._halves = lru_cache(_REMEMBERED_SHAPES)(partial(_halves, parts, self.mean_length))
+
+    def frequency(self, term: str) -> int:
+        """How many rows have the term, removed ones included."""
+        return sum(end - start for start, end in (part.span(term) for part in self._parts))
+
+    def rarities(self, terms: Iterable[str]) -> Floats:
+        frequencies = np.array([self.frequency(term) for term in terms])
+        return np.log1p((self._filled - frequencies + 0.5) / (frequencies + 0.5))
 
     def search(
         self, query: Bm25Query, k: int, allowed: Mask, *, prune: bool = False
@@ -44,141 +51,80 @@ class LuceneReader:
         With `prune`, a large index may miss a row that owes its place to common terms alone. The
         scores are still the whole query's.
         """
-        count = int(np.count_nonzero(allowed))
-        if not count or not query.clauses:
-            return np.empty(0, np.int64), np.empty(0)
-        prune = prune and count > pruning.FEWEST_ROWS
-        return call(partial(self._reader.search, query, min(k, count), allowed, prune))
+        if prune and np.count_nonzero(allowed) > pruning.FEWEST_ROWS:
+            frequencies = {term: self.frequency(term) for term in query.weights}
+            leading = pruning.leading_terms(query.weights, frequencies, len(allowed))
+            depth = max(math.ceil(_CANDIDATES_A_RESULT * k), _FEWEST_CANDIDATES)
+            rows, scores = _best(self._every_score(query, sorted(leading)) * allowed, depth)
+            if len(rows) == depth:
+                others = {t: w for t, w in query.weights.items() if t not in leading}
+                scores = scores + self.scores(Bm25Query(others, query.k1, query.b), rows)
+                order = np.lexsort((rows, -scores))[:k]
+                return rows[order], scores[order]
+        return _best(self._every_score(query, list(query.weights)) * allowed, k)
 
     def scores(self, query: Bm25Query, rows: Ints) -> Floats:
         """The scores of these rows; 0 for one that does not match."""
-        scores = np.zeros(len(rows))
-        if len(rows) and query.clauses:
-            found, values = call(partial(self._reader.scores, query, np.sort(rows)))
-            order = np.argsort(rows)
-            scores[order[np.searchsorted(rows, found, sorter=order)]] = values
+        counts = np.zeros((len(query.weights), len(rows)), np.float32)
+        for part, start in zip(self._parts, self._starts, strict=False):
+            inside = np.flatnonzero((rows >= start) & (rows < start + len(part.lengths)))
+            if len(inside) and len(part.rows) and query.weights:
+                with _reading(part):
+                    counts[:, inside] = _counts(part, query.weights, rows[inside] - start)
+        halves = self._halves(query.k1, query.b)[rows]
+        return self._worth(query, list(query.weights)) @ saturated(counts, halves)
+
+    def _every_score(self, query: Bm25Query, terms: Sequence[str]) -> Floats:
+        halves, scores = self._halves(query.k1, query.b), np.zeros(self._starts[-1], np.float32)
+        worth = self._worth(query, terms).tolist()
+        for part, first in zip(self._parts, self._starts, strict=False):
+            with _reading(part):
+                for term, most in zip(terms, worth, strict=True):
+                    span = slice(*part.span(term))
+                    rows, counts = part.rows[span].astype(np.intp), part.counts[span].astype("f4")
+                    shares = counts / (counts + halves[first:].take(rows))
+                    np.add.at(scores[first:], rows, most * shares)
         return scores
 
-
-class _Reader:
-    def __init__(self, folders: Sequence[Path]) -> None:
-        readers = [lucene("index.DirectoryReader").open(directory(folder)) for folder in folders]
-        reader = self._reader = lucene("index.MultiReader")(readers, True)
-        self._searcher = lucene("search.IndexSearcher")(
-            reader, signature="(Lorg/apache/lucene/index/IndexReader;)V"
-        )
-        self._frequency = lru_cache(_REMEMBERED_TERMS)(partial(_frequency, reader))
-
-    def search(self, query: Bm25Query, k: int, allowed: Mask, prune: bool) -> tuple[Ints, Floats]:
-        self._searcher.setSimilarity(_similarity(query.k1, query.b))
-        clauses = _heaviest(query.clauses)
-        if prune and (found := self._pruned(query.field, clauses, k, allowed)):
-            return found
-        return _columns(self._best(_parse(query.field, clauses), k, allowed))
-
-    def scores(self, query: Bm25Query, rows: Ints) -> tuple[Ints, Floats]:
-        self._searcher.setSimilarity(_similarity(query.k1, query.b))
-        among = _filtered(_parse(query.field, _heaviest(query.clauses)), rows, keep=True)
-        return _columns(self._searcher.search(among, _scoring_all(len(rows))).scoreDocs)
-
-    def close(self) -> None:
-        self._reader.close()
-        del self._reader, self._searcher, self._frequency
-
-    def _pruned(
-        self, field: str, clauses: Clauses, k: int, allowed: Mask
-    ) -> tuple[Ints, Floats] | None:
-        """None if there is nothing to prune, or if the leading terms match too few rows."""
-        weights = {terms[0]: weight for terms, weight in clauses.items() if len(terms) == 1}
-        frequencies = {term: self._frequency(field, term) for term in weights}
-        leading = pruning.leading_terms(weights, frequencies, len(allowed))
-        others: Clauses = {
-            (t,): w for t, w in weights.items() if t not in leading and frequencies[t]
-        }
-        if not others:
-            return None
-        first = {terms: weight for terms, weight in clauses.items() if terms not in others}
-        depth = max(math.ceil(_CANDIDATES_A_RESULT * k), _FEWEST_CANDIDATES)
-        hits = self._best(_parse(field, first), depth, allowed)
-        if len(hits) < depth:
-            return None
-        top = lucene("search.TopDocs")(None, hits)
-        rescorer = lucene("search.QueryRescorer")
-        return _columns(
-            rescorer.rescore(self._searcher, top, _parse(field, others), 1.0, k).scoreDocs
-        )
-
-    def _best(self, parsed: Any, k: int, allowed: Mask) -> list[Any]:
-        share = np.count_nonzero(allowed) / len(allowed)
-        if share == 1:
-            return list(self._searcher.search(parsed, k).scoreDocs)
-        # Handing Java a long filter takes far longer than a search.
-        if share >= _WIDE_FILTER:
-            fetch = math.ceil(k / share**1.5) + 20
-            hits = self._searcher.search(parsed, fetch).scoreDocs
-            kept = [hit for hit in hits if allowed[hit.doc]]
-            if len(kept) >= k or len(hits) < fetch:
-                return kept[:k]
-        # The filter lists whichever are fewer, the rows to keep or the rows to drop.
-        keep = bool(share < 0.5)
-        among = _filtered(parsed, np.flatnonzero(allowed == keep), keep=keep)
-        return list(self._searcher.search(among, k).scoreDocs)
+    def _worth(self, query: Bm25Query, terms: Sequence[str]) -> Floats:
+        return self.rarities(terms) * [query.weights[term] for term in terms]
 
 
-def _frequency(reader: Any, field: str, term: str) -> int:
-    return int(reader.docFreq(lucene("index.Term")(field, term)))
+def half_counts(lengths: Ints, mean_length: float, k1: float, b: float) -> Floats:
+    """For texts of these lengths, the count at which a term earns half of what it can."""
+    return k1 * (1 - b + b * lengths / mean_length)
 
 
-def _columns(hits: Sequence[Any]) -> tuple[Ints, Floats]:
-    return np.array([hit.doc for hit in hits], np.int64), np.array([hit.score for hit in hits])
+def saturated(counts: Floats, halves: Floats) -> Floats:
+    return counts / np.where(counts, counts + halves, 1)
 
 
-def _heaviest(clauses: Clauses) -> Clauses:
-    return dict(sorted(clauses.items(), key=lambda clause: -clause[1])[:_MOST_CLAUSES])
+def _halves(parts: Sequence[Postings], mean_length: float, k1: float, b: float) -> Floats:
+    lengths = np.concatenate([np.empty(0, np.int32), *(part.lengths for part in parts)])
+    return half_counts(lengths, mean_length, k1, b).astype(np.float32)
 
 
-def _parse(field: str, clauses: Clauses) -> Any:
-    """Write analysed terms in Lucene's syntax, escaped, so that one call builds the query."""
-    spelt = (f'"{" ".join(map(_escaped, terms))}"^{weight:f}' for terms, weight in clauses.items())
-    return _parser(field).parse(" ".join(spelt))
+def _counts(part: Postings, terms: Iterable[str], rows: Ints) -> Ints:
+    """How often each term stands in each row."""
+    # With another type, numpy would convert each whole list before searching it.
+    wanted, spans = rows.astype(part.rows.dtype), [part.span(term) for term in terms]
+    places = np.array([start + part.rows[start:end].searchsorted(wanted) for start, end in spans])
+    is_inside = places < np.array(spans)[:, 1:]
+    places *= is_inside
+    return part.counts[places] * (is_inside & (part.rows[places] == wanted))
 
 
-def _escaped(term: str) -> str:
-    return term if term.isalnum() else _SPECIAL.sub(r"\\\g<0>", term)
+def _best(scores: Floats, k: int) -> tuple[Ints, Floats]:
+    """Ties go by row."""
+    least = np.partition(scores, -k)[-k] if k < len(scores) else 0
+    rows = np.flatnonzero(scores >= least if least > 0 else scores > 0)
+    rows = rows[np.argsort(-scores[rows], kind="stable")[:k]]
+    return rows, scores[rows].astype(np.float64)
 
 
-def _filtered(parsed: Any, rows: Ints, *, keep: bool) -> Any:
-    occur = lucene("search.BooleanClause$Occur")
-    builder = lucene("search.BooleanQuery$Builder")()
-    builder.add(parsed, occur.MUST)
-    listed = _row_filter(rows.astype(np.int64).tobytes())
-    builder.add(listed, occur.FILTER if keep else occur.MUST_NOT)
-    return builder.build()
-
-
-def _scoring_all(k: int) -> Any:
-    """A collector that counts every match, which turns off bounds that cost more than they save."""
-    if _is_lucene_9():
-        return lucene("search.TopScoreDocCollector").createSharedManager(k, None, _JAVA_INT_MAX)
-    return lucene("search.TopScoreDocCollectorManager")(k, _JAVA_INT_MAX)
-
-
-@cache
-def _is_lucene_9() -> bool:
-    return bool(lucene("util.Version").LATEST.major == 9)
-
-
-@lru_cache(maxsize=16)
-def _similarity(k1: float, b: float) -> Any:
-    return lucene("search.similarities.BM25Similarity")(float(k1), float(b))
-
-
-@cache
-def _parser(field: str) -> Any:
-    analyser = lucene("analysis.core.WhitespaceAnalyzer")()
-    return lucene("queryparser.classic.QueryParser")(field, analyser)
-
-
-@lru_cache(maxsize=8)
-def _row_filter(rows: bytes) -> Any:
-    return lucene("document.IntPoint").newSetQuery(ROW, *np.frombuffer(rows, np.int64).tolist())
+@contextmanager
+def _reading(part: Postings) -> Iterator[None]:
+    try:
+        yield
+    except (IndexError, ValueError) as error:
+        raise damaged(part.folder) from error

@@ -6,28 +6,23 @@ from typing import Literal
 import numpy as np
 
 from eventa_search.arrays import Floats, Ints
-from eventa_search.index.catalogue.records import StoredArticle
 from eventa_search.index.catalogue.tables import Tables
 from eventa_search.ranking.signals import Column
 from eventa_search.search.articles.query import TextQuery
+from eventa_search.search.articles.texts import ArticleTexts
 
 
-class ArticleCandidates:
+class ArticleCandidates(ArticleTexts):
     def __init__(self, tables: Tables, query: TextQuery, rows: Ints) -> None:
-        self.tables, self.query, self.rows = tables, query, rows
-        columns = tables.articles
-        self.passages = columns.passage_rows(rows)
+        super().__init__(tables, rows)
+        self.query, columns = query, tables.articles
         counts = columns.passage_bounds[rows + 1] - columns.passage_bounds[rows]
         self.bounds = np.concatenate([[0], np.cumsum(counts)])
 
     @cached_property
-    def articles(self) -> list[StoredArticle]:
-        return list(self.tables.stored_articles(self.rows))
-
-    @cached_property
     def passage_scores(self) -> dict[str, Floats]:
         """Each stage's score for each passage, for the stages that have passages."""
-        scores = {name: r.passage_scores(self.passages) for name, r in self.query.readings.items()}
+        scores = {name: r.passage_scores(self) for name, r in self.query.readings.items()}
         return {name: values for name, values in scores.items() if values is not None}
 
     @cached_property

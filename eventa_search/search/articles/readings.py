@@ -13,11 +13,13 @@ import numpy as np
 from eventa_search.arrays import Floats, Ints, Mask, unit_length
 from eventa_search.index.lucene.analysis import Analyser, analyse
 from eventa_search.index.lucene.opened import LexicalIndex
-from eventa_search.index.lucene.writing import CONTENTS, Bm25Query
+from eventa_search.index.lucene.searching import Bm25Query
+from eventa_search.index.lucene.writing import CONTENTS
 from eventa_search.index.manifest import StageRecord
 from eventa_search.index.vectors.nearest import NARROW, VectorIndex
 from eventa_search.recipes.ranking import Bm25Settings
 from eventa_search.recipes.stages import TextStage
+from eventa_search.search.articles.texts import ArticleTexts
 from eventa_search.search.context import SearchContext
 from eventa_search.text.query_cues import FRAMING_WORDS, names_and_numbers
 
@@ -47,8 +49,8 @@ class Reading:
         """One reading for each text."""
         raise NotImplementedError
 
-    def passage_scores(self, passages: Ints) -> Floats | None:
-        """A score for each passage row, or None if the stage has no passages."""
+    def passage_scores(self, texts: ArticleTexts) -> Floats | None:
+        """A score for each of their passages, or None if the stage has no passages."""
         raise NotImplementedError
 
 
@@ -63,21 +65,22 @@ class LexicalReading(Reading):
     def search(cls, context: SearchContext, record: StageRecord, batch: Batch) -> list[Self]:
         texts, depth, allowed = batch
         index, settings = context.snapshot.lexical(record), context.recipe.bm25
-        readings = [cls(index, settings, text) for text in texts]
+        readings, contents = [cls(index, settings, text) for text in texts], index.field(CONTENTS)
         for reading in readings:
-            found = index.articles.search(reading.query(), depth, allowed, prune=settings.prune)
+            found = contents.search(reading.query(), depth, allowed, prune=settings.prune)
             reading.rows, reading.scores = found
         return readings
 
-    def passage_scores(self, passages: Ints) -> Floats | None:
-        if self.index.passages is None:
+    def passage_scores(self, texts: ArticleTexts) -> Floats | None:
+        if self.index.stage.text == "raw":
             return None
-        return self.index.passages.scores(self.query(shape=(_PASSAGE_K1, _PASSAGE_B)), passages)
+        worth = self.index.field(CONTENTS).rarities(self.weights) * [*self.weights.values()]
+        passages = texts.terms(self.index.analyser).passages
+        return passages.term_scores([*self.weights], worth, _PASSAGE_K1, _PASSAGE_B)
 
-    def query(self, field: str = CONTENTS, shape: tuple[float, float] | None = None) -> Bm25Query:
+    def query(self, shape: tuple[float, float] | None = None) -> Bm25Query:
         """`shape` is another k1 and b than the recipe's."""
-        clauses: dict[tuple[str, ...], float] = {(t,): w for t, w in self.weights.items()}
-        return Bm25Query(field, clauses, *(shape or (self._settings.k1, self._settings.b)))
+        return Bm25Query(self.weights, *(shape or (self._settings.k1, self._settings.b)))
 
     def _weighted(self, text: str) -> Mapping[str, float]:
         settings, analyser, k3 = self._settings, self.index.analyser, self._settings.k3
@@ -116,8 +119,8 @@ class DenseReading(Reading):
             reading.rows, reading.scores = owners[rows[best[:depth]]], scores[best[:depth]]
         return readings
 
-    def passage_scores(self, passages: Ints) -> Floats:
-        return self.index.vectors(passages) @ self.vector
+    def passage_scores(self, texts: ArticleTexts) -> Floats:
+        return self.index.vectors(texts.passages) @ self.vector
 
 
 class SparseReading(Reading):
@@ -138,8 +141,8 @@ class SparseReading(Reading):
             reading.scores = scores[reading.rows]
         return readings
 
-    def passage_scores(self, passages: Ints) -> Floats:
-        return self._every_score()[passages]
+    def passage_scores(self, texts: ArticleTexts) -> Floats:
+        return self._every_score()[texts.passages]
 
     def _every_score(self) -> Floats:
         scores = np.zeros(self._passages)

@@ -3,10 +3,12 @@
 Each returns None where it cannot apply.
 """
 
-from itertools import pairwise
+from itertools import chain, pairwise
 
+from eventa_search.arrays import Floats
 from eventa_search.index.catalogue.offsets import article_offsets
-from eventa_search.index.lucene.writing import CAPTIONS, CONTENTS, TITLE, Bm25Query
+from eventa_search.index.lucene.searching import half_counts
+from eventa_search.index.lucene.writing import CAPTIONS, CONTENTS, TITLE
 from eventa_search.ranking.recency import date_fit
 from eventa_search.ranking.signals import Column
 from eventa_search.search.articles.candidates import ArticleCandidates
@@ -24,35 +26,33 @@ def of_stage(name: str, candidates: ArticleCandidates) -> Column | None:
     """A stage's own score, which it may not have given to a candidate that another one found."""
     reading = candidates.query.readings[name]
     if isinstance(reading, LexicalReading):
-        return _matched(candidates, reading, reading.query())
+        return _matched(candidates, reading, CONTENTS)
     return Column.standardised(candidates.best(candidates.passage_scores[name]))
 
 
 def title(candidates: ArticleCandidates) -> Column | None:
-    words = candidates.query.reading(LexicalReading)
-    return _matched(candidates, words, words.query(TITLE)) if words else None
+    return _matched(candidates, candidates.query.reading(LexicalReading), TITLE)
 
 
 def captions(candidates: ArticleCandidates) -> Column | None:
-    words = candidates.query.reading(LexicalReading)
-    return _matched(candidates, words, words.query(CAPTIONS)) if words else None
+    return _matched(candidates, candidates.query.reading(LexicalReading), CAPTIONS)
 
 
 def coverage(candidates: ArticleCandidates) -> Column | None:
-    words = candidates.query.reading(LexicalReading)
-    return (
-        _matched(candidates, words, words.query(shape=(_COVERAGE_K1, _COVERAGE_B)))
-        if words
-        else None
-    )
+    shape = _COVERAGE_K1, _COVERAGE_B
+    return _matched(candidates, candidates.query.reading(LexicalReading), CONTENTS, shape)
 
 
 def pairs(candidates: ArticleCandidates) -> Column | None:
-    if (words := candidates.query.reading(LexicalReading)) is None:
+    words = candidates.query.reading(LexicalReading)
+    if words is None or len(words.terms) < 2:
         return None
-    neighbours = pairwise(words.terms[: _MOST_PAIRS + 1])
-    clauses: dict[tuple[str, ...], float] = dict.fromkeys(neighbours, 1.0)
-    return _matched(candidates, words, Bm25Query(CONTENTS, clauses, _PAIR_K1, _PAIR_B))
+    neighbours = [*dict.fromkeys(pairwise(words.terms[: _MOST_PAIRS + 1]))]
+    contents, runs = words.index.field(CONTENTS), candidates.terms(words.index.analyser).articles
+    # As in Lucene, a phrase is as rare as its terms together.
+    worth = contents.rarities(chain(*neighbours)).reshape(-1, 2).sum(axis=1)
+    halves = half_counts(runs.lengths, contents.mean_length, _PAIR_K1, _PAIR_B)
+    return _unless_blank(runs.pair_scores(neighbours, worth, halves))
 
 
 def passage_bm25(candidates: ArticleCandidates) -> Column | None:
@@ -83,7 +83,15 @@ def date(candidates: ArticleCandidates) -> Column | None:
 
 
 def _matched(
-    candidates: ArticleCandidates, words: LexicalReading, query: Bm25Query
+    candidates: ArticleCandidates,
+    words: LexicalReading | None,
+    field: str,
+    shape: tuple[float, float] | None = None,
 ) -> Column | None:
-    scores = words.index.articles.scores(query, candidates.rows)
+    if words is None:
+        return None
+    return _unless_blank(words.index.field(field).scores(words.query(shape), candidates.rows))
+
+
+def _unless_blank(scores: Floats) -> Column | None:
     return Column.standardised(scores) if scores.any() else None

@@ -1,10 +1,16 @@
 import numpy as np
 import pytest
 
+from eventa_search.index.catalogue.records import StoredArticle
 from eventa_search.index.lucene import pruning
-from eventa_search.index.lucene.analysis import Analyser
-from eventa_search.index.lucene.searching import LuceneReader
-from eventa_search.index.lucene.writing import CONTENTS, Bm25Query, write_lucene
+from eventa_search.index.lucene.analysis import Analyser, analyse
+from eventa_search.index.lucene.bulk import directory
+from eventa_search.index.lucene.jvm import call, lucene
+from eventa_search.index.lucene.postings import Postings, derive_postings
+from eventa_search.index.lucene.rereading import ArticleTerms
+from eventa_search.index.lucene.searching import Bm25Query, FieldReader
+from eventa_search.index.lucene.writing import CONTENTS, TITLE, join_lucene, write_lucene
+from eventa_search.recipes.analysers import ENGLISH, LANGUAGE_ANALYSERS, NEUTRAL
 
 ROWS, WORDS, K = 3000, 2000, 20
 RNG = np.random.default_rng(0)
@@ -21,14 +27,19 @@ FILTERS = {
 
 
 def asking(words):
-    return Bm25Query(CONTENTS, {(word,): 1.0 for word in words}, 1.2, 0.75)
+    return Bm25Query(dict.fromkeys(words, 1.0), 1.2, 0.75)
+
+
+def indexed(folder, texts):
+    write_lucene(folder / "lucene", ({CONTENTS: " ".join(text)} for text in texts), Analyser())
+    derive_postings(folder / "lucene", folder)
+    return Postings(folder / CONTENTS)
 
 
 @pytest.fixture(scope="module")
 def reader(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("lucene")
-    write_lucene(folder, enumerate({CONTENTS: " ".join(text)} for text in TEXTS), Analyser())
-    return LuceneReader([folder])
+    parts = TEXTS[:2500], TEXTS[2500:]
+    return FieldReader([indexed(tmp_path_factory.mktemp("part"), texts) for texts in parts])
 
 
 @pytest.fixture(autouse=True)
@@ -71,3 +82,53 @@ def test_common_terms_only_rescore_unless_they_are_all_there_is():
     assert pruning.leading_terms(weights, frequencies, 1000) == {"ghana", "people"}
     common = {f"w{number}": 800 for number in range(9)}
     assert len(pruning.leading_terms(dict.fromkeys(common, 1.0), common, 1000)) == 5
+
+
+def test_scores_are_lucenes_own_across_parts_and_segments(tmp_path):
+    rng = np.random.default_rng(1)
+    words = np.array([*(f"w{number}" for number in range(40)), "ψυχη", "𝔷", "слово"])
+    texts = [rng.choice(words, length).tolist() for length in rng.integers(0, 900, 90)]
+    texts[7], texts[8] = [], ["w0"] * 400
+    parts = [indexed(tmp_path / str(n), texts[n : n + 30]) for n in (0, 30, 60)]
+    join_lucene(tmp_path / "all", [tmp_path / str(n) / "lucene" for n in (0, 30, 60)])
+    derive_postings(tmp_path / "all", tmp_path)
+    query = asking(["w0", "w39", "ψυχη", "слово", "absent"])
+
+    def by_lucene():
+        index = lucene("index.DirectoryReader").open(directory(tmp_path / "all"))
+        searcher = lucene("search.IndexSearcher")(
+            index, signature="(Lorg/apache/lucene/index/IndexReader;)V"
+        )
+        analyser = lucene("analysis.core.WhitespaceAnalyzer")()
+        parser = lucene("queryparser.classic.QueryParser")(CONTENTS, analyser)
+        hits = searcher.search(parser.parse(" ".join(query.weights)), 100).scoreDocs
+        return {hit.doc: hit.score for hit in hits}
+
+    expected = call(by_lucene)
+    assert len(expected) > 80
+    for reader in (FieldReader(parts), FieldReader([Postings(tmp_path / CONTENTS)])):
+        rows, scores = reader.search(query, 100, np.ones(90, bool))
+        assert dict(zip(rows.tolist(), scores, strict=True)) == pytest.approx(expected, rel=1e-5)
+    assert not FieldReader([Postings(tmp_path / TITLE)]).scores(query, np.arange(90)).any()
+
+
+@pytest.mark.parametrize("name", [ENGLISH, NEUTRAL, *LANGUAGE_ANALYSERS])
+def test_reading_word_by_word_finds_the_terms_that_indexing_does(name):
+    text = "The U.N.'s COVID-19 floods, floods: 10,000 l'élection Köln 東京の洪水 المدينة — the"
+    article = StoredArticle("a", "", None, None, text, len(text), ((0, len(text)),))
+    [terms] = analyse([text], Analyser(name))
+    distinct = sorted(set(terms))
+    for _ in ("analysed", "remembered"):
+        runs = ArticleTerms([article], Analyser(name)).passages
+        assert runs.lengths.tolist() == [len(terms)]
+        for term in distinct:
+            count = terms.count(term)
+            assert runs.term_scores([term], np.ones(1), 1, 0) == [count / (count + 1)]
+
+
+def test_a_pair_must_be_in_order_and_within_one_article():
+    texts = ["red river", "river red", "red", "river", "red of the river, red river"]
+    articles = [StoredArticle("a", "", None, None, t, len(t), ((0, len(t)),)) for t in texts]
+    runs = ArticleTerms(articles, Analyser()).articles
+    scores = runs.pair_scores([("red", "river")], np.array([6.0]), np.ones(5))
+    assert scores.tolist() == pytest.approx([3, 0, 0, 0, 4])
