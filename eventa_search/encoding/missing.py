@@ -1,27 +1,49 @@
-"""Have a encoder encode whatever has no vector yet, and save each batch as it comes."""
+"""Have an encoder encode whatever has no vector yet, and save each batch as it comes."""
 
+import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from pathlib import Path
 
 from eventa_search.encoding.encoders import BatchEncoder, Encoded
 from eventa_search.encoding.photo_reading import with_problem
 from eventa_search.errors import PhotoError
 from eventa_search.index.catalogue.records import StoredPhoto
 from eventa_search.index.catalogue.tables import Tables
+from eventa_search.index.completion import note_rates
+from eventa_search.index.manifest import StageRecord
+from eventa_search.index.vectors.growing import GrowingFile, late_cache
 from eventa_search.index.vectors.inputs import passage_inputs, photo_inputs
-from eventa_search.index.vectors.raw import VectorFile
+from eventa_search.index.vectors.raw import VectorFile, map_records
 from eventa_search.progress import progress
 from eventa_search.recipes.stages import VectorStage
 
 
-@dataclass(frozen=True)
 class Work:
     """The keys that a stage's file lacks, all of them in the rows from `start` on."""
 
-    name: str
-    start: int
-    keys: set[bytes]
-    file: VectorFile
+    def __init__(
+        self, store: Path, record: StageRecord, keys: set[bytes], file: VectorFile
+    ) -> None:
+        self.name, self.start, self.keys, self.file = record.name, record.rows, keys, file
+        self._store, self._is_watched = store, record.unfinished
+        self._late = GrowingFile(late_cache(store, file.path.name), map_records(file.path))
+        self._started, self._encoded = time.monotonic(), 0
+
+    def store(self, encoded: Encoded) -> list[bytes]:
+        """Save a batch, and what searches have encoded meanwhile. Returns the keys gained."""
+        # Two workers may each be given a copy of one photo.
+        new = {key: place for place, key in enumerate(encoded.keys) if key not in self.file}
+        if new:
+            self.file.append(list(new), encoded.vectors[list(new.values())])
+        if not self._is_watched:
+            return list(new)
+        late = self._late.read_on()
+        places = enumerate(late["key"].tolist())
+        taken = {key: place for place, key in places if key in self.keys and key not in self.file}
+        self.file.take(late[list(taken.values())])
+        self._encoded += len(encoded.keys)
+        note_rates(self._store, {self.name: self._encoded / (time.monotonic() - self._started)})
+        return [*new, *taken]
 
 
 def encode_passages(
@@ -32,14 +54,13 @@ def encode_passages(
     def each_once() -> Iterator[tuple[bytes, str]]:
         unsent = set(work.keys)
         for _, key, text in passage_inputs(tables, work.start, stage):
-            if key in unsent:
+            if key in unsent and key not in work.file:
                 unsent.remove(key)
                 yield key, text
 
     with progress(label="Encoding passages", unit="passages", total=len(work.keys)) as bar:
         for encoded in encoder.passages(stage, each_once()):
-            _store(work.file, encoded)
-            bar.update(len(encoded.keys))
+            bar.update(len(work.store(encoded)))
     failed = {key for key in work.keys if key not in work.file}
     inputs = passage_inputs(tables, work.start, stage) if failed else ()
     columns = tables.articles
@@ -59,18 +80,10 @@ def encode_photos(
     with progress(label="Encoding photos", unit="photos", total=len(photos)) as bar:
         for batch in encoder.photos(lacking, photos):
             for stage, encoded in batch.vectors.items():
-                _store(stages[stage].file, encoded)
-                lacking[stage].difference_update(encoded.keys)
+                lacking[stage].difference_update(encoded.keys, stages[stage].store(encoded))
             skipped += filter(None, (_failure(photo, stages) for photo in batch.photos))
             bar.update(len(batch.photos))
     return skipped
-
-
-def _store(file: VectorFile, encoded: Encoded) -> None:
-    # Two workers may each be given a copy of one photo.
-    new = [place for place, key in enumerate(encoded.keys) if key not in file]
-    if new:
-        file.append([encoded.keys[place] for place in new], encoded.vectors[new])
 
 
 def _failure(photo: StoredPhoto, stages: Mapping[VectorStage, Work]) -> StoredPhoto | None:

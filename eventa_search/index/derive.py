@@ -5,7 +5,6 @@ from itertools import takewhile
 from pathlib import Path
 
 from eventa_search.arrays import Ints
-from eventa_search.index.draft import Draft
 from eventa_search.index.lucene.analysis import Analyser
 from eventa_search.index.lucene.documents import write_lexical_part
 from eventa_search.index.lucene.opened import is_readable
@@ -16,12 +15,13 @@ from eventa_search.index.vectors.inputs import input_keys, row_count
 from eventa_search.index.vectors.nearest import write_vector_part
 from eventa_search.index.vectors.raw import VectorFile
 from eventa_search.index.vectors.sparse_index import write_sparse_part
+from eventa_search.index.workbench import Workbench
 from eventa_search.recipes.base import implementation
 from eventa_search.recipes.stages import AttentionStage, LuceneStage, Stage
 
 
 def derive(
-    draft: Draft, snapshot: Snapshot, record: StageRecord, vectors: VectorFile | None
+    draft: Workbench, snapshot: Snapshot, record: StageRecord, vectors: VectorFile | None
 ) -> None:
     """Give the stage a part for the rows that it does not cover yet."""
     stage, tables = record.settings, snapshot.tables
@@ -45,7 +45,7 @@ def derive(
 class _Job:
     """What a kind's `part_writer` is given. It may return more fields for the part's record."""
 
-    draft: Draft
+    draft: Workbench
     snapshot: Snapshot
     record: StageRecord
     vectors: VectorFile | None

@@ -25,11 +25,10 @@ from eventa_search.index.catalogue.records import (
     text_checksum,
 )
 from eventa_search.index.folder import remove, sync
-from eventa_search.index.manifest import FileRecord, Manifest, StageRecord
-from eventa_search.index.snapshot import Snapshot
+from eventa_search.index.manifest import FileRecord, Manifest
+from eventa_search.index.workbench import Workbench
 from eventa_search.values import Article
 
-_BUILT = "built"
 _VERSIONED = ("articles", "photos", "withdrawn", "withdrawn_articles", "photo_rights")
 _IS_ARTICLE = f"unicode(articles.id) != {ord(CARD_MARK)}"
 _PHOTOS_OF = "SELECT photo_id FROM links WHERE article IN (SELECT row FROM articles WHERE {})"
@@ -48,15 +47,12 @@ class NewArticle:
     stored: StoredArticle
 
 
-class Draft:
+class Draft(Workbench):
     """Whoever holds the folder's lock may make one. It first discards a dead writer's rows."""
 
     def __init__(self, catalogue: Catalogue, published: int, manifest: Manifest) -> None:
-        self.catalogue = catalogue
-        self.store = catalogue.store
-        self.generation = published + 1
-        self.manifest = self._published = manifest
-        self._folder = self.store / _BUILT / f"{self.generation:06d}"
+        super().__init__(catalogue, published + 1, manifest, f"{published + 1:06d}")
+        self._published = manifest
         self.withdrawn_photos = Ledger[bytes](catalogue, self.generation, "withdrawn")
         self.withdrawn_articles = Ledger[bytes](catalogue, self.generation, "withdrawn_articles")
         self.photo_rights = Ledger[str](catalogue, self.generation, "photo_rights")
@@ -70,23 +66,6 @@ class Draft:
             self.catalogue.query(touched.format(table), {"g": self.generation})
             for table in _VERSIONED
         )
-
-    def snapshot(self) -> Snapshot:
-        """The index as it would be if published now."""
-        return Snapshot(self.catalogue, self.generation, self.manifest)
-
-    def update(self, **fields: Any) -> None:
-        self.manifest = self.manifest.model_copy(update=fields)
-
-    def put_stage(self, record: StageRecord) -> None:
-        stages = {stage.settings: stage for stage in (*self.manifest.stages, record)}
-        self.update(stages=tuple(stages.values()))
-
-    def new_path(self, kind: str) -> str:
-        """An unused place in the store for a file or folder of this generation."""
-        self._folder.mkdir(parents=True, exist_ok=True)
-        number = len(list(self._folder.iterdir()))
-        return (self._folder / f"{number}-{kind}").relative_to(self.store).as_posix()
 
     def holds(self, article_id: str, given_json: str) -> bool:
         """Is this very article already the newest under its id?"""
@@ -215,7 +194,7 @@ class Draft:
     def publish(self) -> None:
         """Put every new file on the disk, and then list them all in one transaction."""
         self.update(files=dict(self._listed_files()), stamp=uuid.uuid4().hex)
-        for folder in (self._folder, self._folder.parent, self.store):
+        for folder in (self.folder, self.folder.parent, self.store):
             if folder.exists():
                 sync(folder)
         # Unlike pydantic's own encoder, this one keeps a folder name that is not UTF-8.
@@ -241,7 +220,7 @@ class Draft:
     def _discard_unpublished(self) -> None:
         """Vectors are kept: finding them again is how work resumes."""
         # Files go first, since on a full disk the catalogue needs their room for its journal.
-        remove(self._folder)
+        remove(self.folder)
         [(first,)] = self.catalogue.query(
             "SELECT min(row) FROM articles WHERE added >= ?", [self.generation]
         )
@@ -261,7 +240,7 @@ class Draft:
     def _listed_files(self) -> Iterator[tuple[str, FileRecord]]:
         for entry in self.manifest.derived() + self.manifest.fitted():
             path = self.store / entry
-            if not path.is_relative_to(self._folder):
+            if not path.is_relative_to(self.folder):
                 yield from self.manifest.files_under(entry).items()
                 continue
             for item in [*sorted(path.rglob("*")), path]:

@@ -6,19 +6,25 @@ and `--overwrite` fill the next one and then move the pointer, so the old one is
 
 import errno
 import json
+import logging
 import os
 import shutil
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from eventa_search.errors import StorageError
 
+logger = logging.getLogger(__name__)
+
 FORMAT_VERSION = 2
 _POINTER = "index.json"
+_RETIRED = ".retired"
+_SECONDS_BETWEEN_TRIES = 0.2
 
 _NO_ROOM = "Free some space and run the command again; what was published is unharmed."
 _READ_ONLY = "It can be searched without write access, but not changed."
@@ -83,21 +89,55 @@ class IndexFolder:
     def old_stores(self) -> list[Path]:
         current = self.current_store()
         stores = self.path.glob("store-" + "[0-9]" * 6)
-        return [store for store in stores if store.name < current.name]
+        retired = self.path.glob("store-" + "[0-9]" * 6 + _RETIRED)
+        return [*retired, *(store for store in stores if store.name < current.name)]
 
-    def lock(self) -> FileLock:
-        """Take the writer's lock, which the system releases if the process dies."""
+    def lock(self, *, briefly: bool = False) -> ExitStack:
+        """Take the writer's lock, which the system releases if the process dies.
+
+        Whoever wants it `briefly` waits for it, and others then wait in their turn and do not fail.
+        """
         if self.path.is_file():
             raise StorageError(f"{self.path} is a file, and an index is a folder.")
         self.path.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.path / "write.lock", thread_local=False)
+        lock, brief = self._lock("write", blocking=False), self._lock("brief")
+        while True:
+            with ExitStack() as held, suppress(Timeout):
+                if briefly:
+                    held.enter_context(brief)
+                held.enter_context(lock)
+                return held.pop_all()
+            if not briefly:
+                return self._after_a_brief_holder(lock, brief)
+            time.sleep(_SECONDS_BETWEEN_TRIES)
+
+    @contextmanager
+    def finishing_lock(self) -> Iterator[None]:
+        """The right to add to unfinished stages' vector files. A second taker waits."""
+        lock = self._lock("finish")
         try:
             lock.acquire(blocking=False)
+        except Timeout:
+            logger.warning("Waiting for the `index finish` that is running on %s.", self.path)
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _after_a_brief_holder(self, lock: FileLock, brief: FileLock) -> ExitStack:
+        held = ExitStack()
+        try:
+            with brief:
+                held.enter_context(lock)
         except Timeout as error:
             raise StorageError(
                 f"another writer is using {self.path}. Try again when it has finished."
             ) from error
-        return lock
+        return held
+
+    def _lock(self, name: str, *, blocking: bool = True) -> FileLock:
+        return FileLock(self.path / f"{name}.lock", thread_local=False, blocking=blocking)
 
     def _store(self, number: int) -> Path:
         return self.path / f"store-{number:06d}"
@@ -138,6 +178,11 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def remove_store(store: Path) -> None:
+    """It is renamed first, since a search or a `finish` may still be adding files to it."""
+    remove(store.rename(store.with_suffix(_RETIRED)))
 
 
 def size_on_disk(folder: Path) -> int:

@@ -48,7 +48,10 @@ class Part(Settings):
 
 
 class StageRecord(Settings):
-    """A built stage. Recipes find it by its settings; the name is the one it was built under."""
+    """A built stage. Recipes find it by its settings; the name is the one it was built under.
+
+    An `unfinished` stage's parts stop short of the last row. Only `finish` adds to its vector file.
+    """
 
     name: str
     settings: Stage
@@ -59,6 +62,7 @@ class StageRecord(Settings):
     vector_count: int = 0
     projection: StorePath | None = None
     photos_at_last_fit: int = 0
+    unfinished: bool = False
 
     @property
     def rows(self) -> int:
@@ -156,6 +160,9 @@ class Manifest(Settings):
 
     def vector_stages(self) -> list[tuple[StageRecord, VectorStage]]:
         return [(record, stage) for record in self.stages if (stage := record.settings.encoded)]
+
+    def unfinished(self) -> list[StageRecord]:
+        return [record for record in self.stages if record.unfinished]
 
     def commits(self) -> dict[VectorStage, str | None]:
         return {stage: record.commit for record, stage in self.vector_stages()}

@@ -11,6 +11,8 @@ from eventa_search.index.catalogue.tables import Tables
 from eventa_search.index.folder import IndexFolder, damaged, storage_errors
 from eventa_search.index.lucene.opened import LexicalIndex
 from eventa_search.index.manifest import Manifest, StageRecord
+from eventa_search.index.vectors.inputs import row_count
+from eventa_search.index.vectors.late import LateVectors
 from eventa_search.index.vectors.nearest import VectorIndex
 from eventa_search.index.vectors.projection import Projection
 from eventa_search.index.vectors.raw import Records, map_records
@@ -70,12 +72,14 @@ class Snapshot:
 
     def vectors(self, record: StageRecord) -> VectorIndex:
         if record.settings not in self._vectors:
-            self._check_sizes(*(part.folder for part in record.parts))
-            projection = self.projection(record.projection) if record.projection else None
-            self._vectors[record.settings] = VectorIndex(
-                self.store, record.parts, self.records(record), projection
-            )
+            self._vectors.setdefault(record.settings, self._opened(record))
         return self._vectors[record.settings]
+
+    def late(self, record: StageRecord) -> LateVectors:
+        """The vectors of a stage that is unfinished."""
+        index = self.vectors(record)
+        assert isinstance(index, LateVectors)
+        return index
 
     def records(self, record: StageRecord) -> Records:
         assert record.vectors is not None
@@ -100,6 +104,18 @@ class Snapshot:
         self._lexical.clear()
         self._vectors.clear()
         self.catalogue.close()
+
+    def _opened(self, record: StageRecord) -> VectorIndex:
+        self._check_sizes(*(part.folder for part in record.parts))
+        projection = self.projection(record.projection) if record.projection else None
+        if not record.unfinished:
+            return VectorIndex(self.store, record.parts, self.records(record), projection)
+        rows = row_count(self.tables, record.settings.unit)
+        index = LateVectors(self.store, record, self.records(record), projection, rows)
+        if record.settings.unit == "photo":
+            digests = self.tables.photo_digests(record.rows)
+            index.expect(list(digests), list(digests.values()))
+        return index
 
     def _check_sizes(self, *entries: str) -> None:
         """Refuse a file of the wrong length, since mapping one could crash the process."""

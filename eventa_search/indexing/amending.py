@@ -20,11 +20,11 @@ def amending(path: PathLike) -> Iterator[WriteSession]:
 
 
 @contextmanager
-def holding(path: PathLike) -> Iterator[WriteSession]:
+def holding(path: PathLike, *, briefly: bool = False) -> Iterator[WriteSession]:
     """Hold an existing index's lock, and read none of its files, which may be damaged."""
     folder = IndexFolder(path)
     with storage_errors(folder.path):
         folder.current_store()
-        with closing(WriteSession(path)) as session:
+        with closing(WriteSession(path, briefly=briefly)) as session:
             session.continue_store()
             yield session

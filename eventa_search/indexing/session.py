@@ -10,7 +10,7 @@ from eventa_search.archive.formats.tables import write_table
 from eventa_search.errors import StorageError
 from eventa_search.index.catalogue.connection import Catalogue
 from eventa_search.index.draft import Draft
-from eventa_search.index.folder import FORMAT_VERSION, IndexFolder, remove
+from eventa_search.index.folder import FORMAT_VERSION, IndexFolder, remove, remove_store
 from eventa_search.index.lucene.opened import lucene_cache
 from eventa_search.index.manifest import Manifest
 from eventa_search.index.snapshot import Snapshot
@@ -23,9 +23,9 @@ _PHOTOS_IN_A_WARNING = 3
 
 
 class WriteSession:
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str], *, briefly: bool = False) -> None:
         self.folder = IndexFolder(path)
-        self._lock = self.folder.lock()
+        self._lock = self.folder.lock(briefly=briefly)
         self._drafts: list[Draft] = []
         self.is_migrating = False
 
@@ -55,7 +55,8 @@ class WriteSession:
         self._drafts.append(Draft(Catalogue.create(store), 0, fresh))
         return self.draft
 
-    def publish(self) -> None:
+    def publish(self, *, report: bool = True) -> None:
+        """With `report`, the photos that are skipped are listed again."""
         draft = self.draft
         is_new_store = self.folder.published_store() != draft.store
         if is_new_store or not draft.is_empty:
@@ -65,7 +66,8 @@ class WriteSession:
         while len(self._drafts) > 1:
             self._drafts.pop(0).catalogue.close()
         self._remove_old_stores()
-        self._report_skipped(self.draft.snapshot())
+        if report:
+            self._report_skipped(self.draft.snapshot())
 
     def close(self) -> None:
         """Let go. What is unpublished is dropped by the next writer, which keeps its vectors."""
@@ -77,12 +79,12 @@ class WriteSession:
                     remove(draft.store)
         finally:
             self._drafts = []
-            self._lock.release()
+            self._lock.close()
 
     def _remove_old_stores(self) -> None:
         for store in self.folder.old_stores():
             _remove_cached_copies(store)
-            remove(store)
+            remove_store(store)
 
     def _report_skipped(self, snapshot: Snapshot) -> None:
         skipped, report = snapshot.tables.skipped_photos(), self.folder.path / SKIPPED_REPORT

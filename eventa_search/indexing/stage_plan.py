@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from eventa_search.errors import InputError, RecipeError
-from eventa_search.index.draft import Draft
 from eventa_search.index.manifest import LeftOut, StageRecord
+from eventa_search.index.workbench import Workbench
 from eventa_search.recipes.loading import stored_recipe
 from eventa_search.recipes.recipe import Recipe
 from eventa_search.recipes.stages import Stage, TextStage
@@ -33,7 +33,7 @@ class StageRequest:
             )
 
 
-def new_stages(draft: Draft, request: StageRequest) -> list[StageRecord]:
+def new_stages(draft: Workbench, request: StageRequest) -> list[StageRecord]:
     """The stages to start now. Those passed over are recorded in the draft with the reason."""
     waiting = [stage for stage in draft.manifest.left_out if stage.awaits_photos]
     wanted = {stage.settings: stage.name for stage in waiting}
@@ -66,12 +66,12 @@ def new_stages(draft: Draft, request: StageRequest) -> list[StageRecord]:
     return started
 
 
-def leave_out(draft: Draft, stage: LeftOut) -> None:
+def leave_out(draft: Workbench, stage: LeftOut) -> None:
     stages = {known.settings: known for known in (*draft.manifest.left_out, stage)}
     draft.update(left_out=tuple(stages.values()))
 
 
-def take_in(draft: Draft, stage: StageRecord) -> None:
+def take_in(draft: Workbench, stage: StageRecord) -> None:
     others = (known for known in draft.manifest.left_out if known.settings != stage.settings)
     draft.update(left_out=tuple(others))
     draft.put_stage(stage)

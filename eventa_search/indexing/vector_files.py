@@ -6,15 +6,22 @@ from pathlib import Path
 
 from eventa_search.arrays import Floats
 from eventa_search.errors import ModelError
-from eventa_search.index.draft import Draft
 from eventa_search.index.manifest import StageRecord
-from eventa_search.index.vectors.raw import PROBE_KEY, VectorFile, stored_probe, vector_file_name
+from eventa_search.index.vectors.growing import late_cache
+from eventa_search.index.vectors.raw import (
+    PROBE_KEY,
+    VectorFile,
+    map_records,
+    stored_probe,
+    vector_file_name,
+)
+from eventa_search.index.workbench import Workbench
 from eventa_search.models.pool import ModelPool, same_weights
 from eventa_search.recipes.stages import VectorStage
 
 
 class VectorFiles:
-    def __init__(self, draft: Draft, models: ModelPool, replaced: Path | None) -> None:
+    def __init__(self, draft: Workbench, models: ModelPool, replaced: Path | None) -> None:
         self._draft = draft
         self._models = models
         self._replaced = replaced
@@ -58,11 +65,13 @@ class VectorFiles:
             self._confirmed.add(stage)
 
     def lacking(self, stage: VectorStage, keys: Iterable[bytes]) -> set[bytes]:
-        """The keys that must be encoded, once the replaced store has given what it can."""
-        file = self.file(stage)
+        """The keys that must be encoded, once searches and the replaced store have given theirs."""
+        file, name = self.file(stage), self.name(stage)
         absent = [key for key in dict.fromkeys([PROBE_KEY, *keys]) if key not in file]
-        if absent and self._replaced is not None:
-            _copy_if_alike(self._replaced / self.name(stage), file, absent)
+        if absent and self._replaced is not None and _is_alike(self._replaced / name, file):
+            file.copy_from(self._replaced / name, absent)
+            self._take_late(self._replaced, stage, absent)
+        self._take_late(self._draft.store, stage, absent)
         return {key for key in absent if key not in file}
 
     def load_model(self, stage: VectorStage) -> None:
@@ -78,11 +87,15 @@ class VectorFiles:
         """The commit that is known to give the stage's vectors, once its model has been loaded."""
         return self._models.commit(stage) if stage in self._confirmed else None
 
+    def _take_late(self, store: Path, stage: VectorStage, keys: list[bytes]) -> None:
+        file, cache = self.file(stage), late_cache(store, self.name(stage))
+        if keys and PROBE_KEY in file and map_records(cache).dtype == map_records(file.path).dtype:
+            file.copy_from(cache, [key for key in keys if key not in file])
 
-def _copy_if_alike(source: Path, file: VectorFile, keys: list[bytes]) -> None:
+
+def _is_alike(source: Path, file: VectorFile) -> bool:
     probe = stored_probe(source)
-    if probe is not None and (not len(file) or same_weights(file.read([PROBE_KEY])[0], probe)):
-        file.copy_from(source, keys)
+    return probe is not None and (not len(file) or same_weights(file.read([PROBE_KEY])[0], probe))
 
 
 def _count(stages: Iterable[StageRecord], name: str) -> int:

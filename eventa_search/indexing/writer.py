@@ -47,7 +47,7 @@ class IndexWriter:
     loaded is left out with a warning. With `overwrite`, the index starts empty, and
     replaces the old one once it is whole; it keeps the old one's recipe unless given another, its
     takedowns, and what was trained and tuned. With `ray`, the address of a Ray cluster, its workers
-    do the encoding.
+    do the encoding. With `defer`, only BM25 is built, and `Index.finish` encodes the rest.
     """
 
     def __init__(
@@ -58,10 +58,17 @@ class IndexWriter:
         stages: Iterable[str] | None = None,
         strict: bool = True,
         overwrite: bool = False,
+        defer: bool = False,
         device: str | None = None,
         ray: str | None = None,
     ) -> None:
+        if defer and overwrite:
+            raise InputError(
+                "--overwrite keeps the old index until the new one is whole, so it cannot be used "
+                "with --defer. Build in another folder."
+            )
         self._path = Path(path)
+        self._defer = defer
         self._strict = strict
         self._ray = ray
         self._has_lost_changes = False
@@ -216,8 +223,8 @@ class IndexWriter:
             overwriting.take_rights()
             stages = [*map(overwriting.with_its_vectors, stages)]
         update_cards(draft, self._recipe.passage_words)
-        build = Build(draft, self._models, replaced, ray=self._ray)
-        build.encode(stages, strict=self._strict)
+        build = Build(draft, self._models, replaced, ray=self._ray, defer=self._defer)
+        draft.put_photos(build.encode(stages, strict=self._strict))
         if overwriting:
             overwriting.take_fitted()
         build.fit_and_derive()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from eventa_search.index.check import Damage, find_damage
 from eventa_search.index.folder import IndexFolder, storage_errors
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.maintenance.summary import summarise
+from eventa_search.recipes.loading import RecipeName, load_recipe
 
 # Each job that writes is imported on first use, so that `info` starts sooner.
 if TYPE_CHECKING:
@@ -51,6 +52,23 @@ class Index:
         with self._reading() as snapshot:
             return find_damage(snapshot)
 
+    def finish(
+        self,
+        *,
+        stages: Collection[str] | None = None,
+        recipe: RecipeName | None = None,
+        ray: str | None = None,
+    ) -> None:
+        """Encode what a deferred write left, and publish each stage as it is done.
+
+        Searches and other writes go on meanwhile. `recipe` is only for your own encoders.
+        """
+        from eventa_search.indexing.finishing import finish
+
+        own = load_recipe(recipe).own_encoders() if recipe else ()
+        names = stages.split(",") if isinstance(stages, str) else stages
+        finish(self.path, stages=names, own_encoders=own, device=self._device, ray=ray)
+
     def compact(self) -> None:
         """Erase what was deleted or replaced, and return its space."""
         from eventa_search.maintenance import mending
@@ -61,6 +79,7 @@ class Index:
         """Learn from a table of captions and photo ids how captions describe photos."""
         from eventa_search.tuning.training import train
 
+        self.finish()
         return train(self.path, pairs, encoding=encoding, device=self._device)
 
     def reset_training(self) -> None:
@@ -74,6 +93,7 @@ class Index:
         """Fit the signals' weights to labelled queries, and keep them if they help."""
         from eventa_search.tuning.weights import tune
 
+        self.finish()
         return tune(self.path, truth, queries=queries, encoding=encoding, device=self._device)
 
     def reset_tuning(self) -> None:

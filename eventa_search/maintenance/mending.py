@@ -33,8 +33,7 @@ def repair(path: PathLike, *, device: str | None = None) -> list[Damage]:
         kinds, entries = {d.kind for d in damage}, [d.entry for d in damage]
         if kinds == {"derived"}:
             forget_parts(session.draft, entries)
-            Build(session.draft, ModelPool(device), None).run([], strict=True)
-            session.publish()
+            _complete(session, ModelPool(device))
         elif kinds:
             _compact(session, ModelPool(device), entries)
         return damage
@@ -54,5 +53,11 @@ def _compact(session: WriteSession, models: ModelPool, damaged: Collection[str])
         logger.warning("The trained adapter is damaged, and is dropped. Run `train` again.")
         source.update(tuned={k: v for k, v in source.manifest.tuned.items() if k != "photos"})
     copy_live_rows(source, session.begin_store(source.manifest), without=damaged)
-    Build(session.draft, models, session.replaced).run([], strict=True)
+    _complete(session, models)
+
+
+def _complete(session: WriteSession, models: ModelPool) -> None:
+    build = Build(session.draft, models, session.replaced)
+    session.draft.put_photos(build.encode([], strict=True))
+    build.fit_and_derive()
     session.publish()

@@ -6,6 +6,7 @@ import numpy as np
 
 from eventa_search.arrays import Mask
 from eventa_search.index.catalogue.records import CARD_MARK
+from eventa_search.index.completion import progress_of
 from eventa_search.index.folder import size_on_disk
 from eventa_search.index.manifest import StageRecord
 from eventa_search.index.snapshot import Snapshot
@@ -43,6 +44,14 @@ def _stage(snapshot: Snapshot, record: StageRecord) -> dict[str, Any]:
     stage, articles = record.settings, snapshot.tables.articles
     lacking: list[str] = []
     cards = 0
+    if record.unfinished:
+        progress = progress_of(snapshot, record)
+        left = {
+            "total": progress.total,
+            "percent": progress.percent,
+            "seconds_left": progress.seconds_left,
+        }
+        return _described(record, progress.done, [], left)
     if stage.unit == "article":
         entries = articles.searchable
     elif stage.unit == "photo":
@@ -51,9 +60,15 @@ def _stage(snapshot: Snapshot, record: StageRecord) -> dict[str, Any]:
         entries = snapshot.vectors(record).present & articles.live[articles.passage_article]
         lacking = _articles_with_nan(snapshot, entries)
         cards = int((entries & articles.cards[articles.passage_article]).sum())
-    counts = {"name": record.name, "unit": stage.unit, "entries": int(entries.sum()) - cards}
-    details = {"articles_with_nan": lacking, "commit": record.commit}
-    return counts | details | stage.model_dump(mode="json")
+    return _described(record, int(entries.sum()) - cards, lacking, None)
+
+
+def _described(
+    record: StageRecord, entries: int, with_nan: list[str], unfinished: dict[str, Any] | None
+) -> dict[str, Any]:
+    counts = {"name": record.name, "unit": record.settings.unit, "entries": entries}
+    details = {"articles_with_nan": with_nan, "commit": record.commit, "unfinished": unfinished}
+    return counts | details | record.settings.model_dump(mode="json")
 
 
 def _articles_with_nan(snapshot: Snapshot, encoded: Mask) -> list[str]:

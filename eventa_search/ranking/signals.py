@@ -1,6 +1,6 @@
 """Signals over one query's candidates, put on a common scale so that they can be summed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,6 +44,24 @@ class Column:
 
 def weighted_sum(columns: Mapping[str, Column], weights: Mapping[str, float], size: int) -> Floats:
     return sum((weights.get(n, 0) * column.scaled for n, column in columns.items()), np.zeros(size))
+
+
+def standardised_mean(scores: Sequence[Floats], size: int) -> Floats:
+    """The mean of several scores on one scale.
+
+    A score that some candidates lack only reorders the others: it is given the level and spread
+    that the complete scores have among them, and where it is NaN, those stand in for it.
+    """
+    scaled = [Column.standardised(raw).scaled for raw in scores if not np.isnan(raw).any()]
+    complete = np.mean(scaled, axis=0) if scaled else None
+    for raw in scores:
+        known, own = ~np.isnan(raw), Column.standardised(raw).scaled
+        if known.all() or not known.any():
+            continue
+        if complete is not None:
+            own = np.where(known, complete[known].mean() + complete[known].std() * own, complete)
+        scaled.append(own)
+    return np.mean(scaled, axis=0) if scaled else np.zeros(size)
 
 
 def signals_of(

@@ -34,6 +34,8 @@ class Recipe(Settings):
     publication: str = ""
     departures: dict[str, str] = Field(default_factory=dict)
     passage_words: int = Field(default=160, ge=10)
+    # How long a search of an unfinished index may spend on encoding its own shortlist.
+    late_seconds: float = Field(default=2.5, ge=0, le=3600)
     variants_k: NonNegativeFloat = 60
     stages: dict[Name, Stage] = Field(min_length=1)
     bm25: Bm25Settings = Field(default_factory=Bm25Settings)

@@ -14,16 +14,17 @@ from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.dates import DateLike
 from eventa_search.errors import EventaError, InputError, RefreshError, StorageError
 from eventa_search.hits import ArticleHit, Hits, PhotoHit, SourceHit, SourceHits
+from eventa_search.index.completion import Progress
 from eventa_search.index.folder import IndexFolder, storage_errors
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.loading import RecipeName
 from eventa_search.search import lookups
 from eventa_search.search.arguments import checked_k, checked_list, checked_text
-from eventa_search.search.articles.pipeline import ArticlePipeline
 from eventa_search.search.context import SearchContext
 from eventa_search.search.period import Period
-from eventa_search.search.photos.pipeline import PhotoPipeline
+from eventa_search.search.unfinished import shortlists
+from eventa_search.search.unfinished.awaited import Question, progress_for
 from eventa_search.values import Article
 
 # Tracing and captioning are imported on first use, so that a search by text starts sooner.
@@ -153,6 +154,10 @@ class Searcher:
         """How many articles and photos there are to search."""
         return self._run(lookups.holdings)
 
+    def unfinished(self, question: Question = "any") -> list[Progress]:
+        """The stages that are still to be encoded, of those that this kind of question uses."""
+        return self._run(lambda context: progress_for(context, question))
+
     def warm_up(self) -> None:
         """Load every model now, so that no question waits for one."""
         from eventa_search.search.warming import warm_up
@@ -169,7 +174,7 @@ class Searcher:
     ) -> list[Hits[ArticleHit]]:
         k, period = checked_k(k), Period.between(since, until)
         return self._in_chunks(
-            lambda context, chunk: ArticlePipeline(context).search(chunk, k, period),
+            lambda context, chunk: shortlists.search_articles(context, chunk, k, period),
             [checked_text(text) for text in checked_list(texts)],
             _TEXTS_A_CHUNK,
         )
@@ -184,7 +189,7 @@ class Searcher:
     ) -> list[Hits[PhotoHit]]:
         k, period = checked_k(k), Period.between(since, until)
         return self._in_chunks(
-            lambda context, chunk: PhotoPipeline(context).search(chunk, k, period),
+            lambda context, chunk: shortlists.search_images(context, chunk, k, period),
             [checked_text(text) for text in checked_list(texts)],
             _TEXTS_A_CHUNK,
         )

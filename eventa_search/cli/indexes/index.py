@@ -1,6 +1,7 @@
 """`eventa-search index`."""
 
 from collections.abc import Callable, Iterable
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,11 @@ from eventa_search.index.folder import IndexFolder, size_on_disk
 
 _SKIPPED_SHOWN = 5
 _READING_OPTIONS = ("images", "fields", "date_order", "encoding", "restore", "prune")
+
+
+_ray_option = click.option(
+    "--ray", metavar="ADDRESS", help="Encode on this Ray cluster: HOST:PORT, or auto."
+)
 
 
 def _parse_fields(given: Iterable[str]) -> dict[str, str] | None:
@@ -55,10 +61,9 @@ def _writer_options(command: Callable[..., None]) -> Callable[..., None]:
             ),
             options.strict_option,
             options.device_option,
+            _ray_option,
             click.option(
-                "--ray",
-                metavar="ADDRESS",
-                help="Encode on this Ray cluster: HOST:PORT, or auto.",
+                "--defer", is_flag=True, help="Build only BM25. `index finish` encodes the rest."
             ),
         ]
     ):
@@ -77,16 +82,22 @@ def index() -> None:
 @_writer_options
 @click.option("--overwrite", is_flag=True, help="Replace an existing index, once the new is whole.")
 def build(index: Path, articles: Path | None, **chosen: Any) -> None:
-    """Index ARTICLES, a photo folder, or both. After an interruption, the same command resumes."""
+    """Index ARTICLES, a photo folder, or both. After an interruption, the same command resumes.
+
+    A new index can be searched as soon as BM25 is built, while the rest is encoded.
+    """
     if articles is None and chosen["images"] is None:
         raise click.UsageError("name a file of ARTICLES, a photo folder with --images, or both.")
-    if IndexFolder(index).holds_index() and not chosen["overwrite"]:
-        raise InputError(
-            f"{index} is already an index. Update it with `index add`, or pass --overwrite."
-        )
     if articles is None:
         _check_has_photos(chosen["images"])
-    _write(index, articles, chosen)
+    if chosen["overwrite"]:
+        _write(index, articles, chosen)
+    else:
+        _write(index, articles, chosen | {"defer": True}, resuming=IndexFolder(index).holds_index())
+        if not chosen["defer"]:
+            built = eventa_search.Index(index, device=chosen["device"])
+            built.finish(recipe=chosen["recipe"], ray=chosen["ray"])
+    _describe(eventa_search.Index(index).info())
 
 
 @index.command()
@@ -98,7 +109,22 @@ def add(index: Path, articles: Path | None, **chosen: Any) -> None:
 
     Only what has changed is encoded.
     """
-    _write(eventa_search.Index(index).path, articles, chosen)
+    existing = eventa_search.Index(index)
+    _write(existing.path, articles, chosen)
+    _describe(existing.info())
+
+
+@index.command()
+@options.index_argument
+@click.option("--stages", metavar="A,B", help="Only these stages, such as passages,clip.")
+@click.option("--recipe", metavar="FILE", help="The recipe that names your own encoders.")
+@options.device_option
+@_ray_option
+def finish(index: Path, device: str | None, **chosen: Any) -> None:
+    """Encode what --defer left. Searches, adds and takedowns go on, and it resumes if stopped."""
+    existing = eventa_search.Index(index, device=device)
+    existing.finish(**chosen)
+    _describe(existing.info())
 
 
 @index.command()
@@ -149,10 +175,20 @@ def check(index: Path, repair: bool, device: str | None) -> None:
     say("The index is whole.")
 
 
-def _write(index: Path, articles: Path | None, chosen: dict[str, Any]) -> None:
-    reading = {name: chosen.pop(name) for name in _READING_OPTIONS if name in chosen}
-    with eventa_search.IndexWriter(index, **chosen) as writer:
+def _write(
+    index: Path, articles: Path | None, chosen: dict[str, Any], *, resuming: bool = False
+) -> None:
+    reading = {name: value for name, value in chosen.items() if name in _READING_OPTIONS}
+    others = {name: value for name, value in chosen.items() if name not in reading}
+    refusal = InputError(
+        f"{index} is already an index. Update it with `index add`, or pass --overwrite."
+    )
+    if resuming and not _was_begun_with(index, chosen["images"]):
+        raise refusal
+    with eventa_search.IndexWriter(index, **others) as writer:
         writer.add(articles or [], **reading)
+        if resuming and (writer.counts["added"] or writer.counts["changed"]):
+            raise refusal
     counts = writer.counts
     photos = counts.pop("photos kept out")
     if articles:
@@ -161,7 +197,14 @@ def _write(index: Path, articles: Path | None, chosen: dict[str, Any]) -> None:
         say(f"Photos: {photos:,} kept out.")
     if photos or counts["kept out"]:
         say("What was deleted stays out, unless you pass --restore.")
-    _describe(eventa_search.Index(index).info())
+
+
+def _was_begun_with(index: Path, images: Path | None) -> bool:
+    """Is it an unfinished index of this photo folder?"""
+    summary = eventa_search.Index(index).info()
+    folder = summary["photo_folder"]
+    is_same = Path(folder).resolve() == images.resolve() if folder and images else folder == images
+    return is_same and any(stage["unfinished"] for stage in summary["stages"])
 
 
 def _check_has_photos(folder: Path) -> None:
@@ -184,6 +227,8 @@ def _describe(summary: dict[str, Any]) -> None:
         *(("stage", _stage_line(stage)) for stage in summary["stages"]),
         *(("left out", f"{name}: {reason}") for name, reason in summary["left_out"].items()),
     ]
+    if any(stage["unfinished"] for stage in summary["stages"]):
+        lines.append(("unfinished", "it can be searched now; `index finish` encodes the rest"))
     if summary["deleted_articles"] or summary["deleted_photos"]:
         deleted = "{deleted_articles:,} articles and {deleted_photos:,} photos are kept out"
         lines.append(("deleted", deleted.format_map(summary)))
@@ -202,6 +247,10 @@ def _stage_line(stage: dict[str, Any]) -> str:
     source = stage.get("model") or f"Lucene, {stage['text']} text"
     line = f"{stage['name']}: {stage['entries']:,} {stage['unit']}s, {source}"
     line += f" at {stage['commit']}" if stage["commit"] else ""
+    if left := stage["unfinished"]:
+        line += f"; {left['percent']}% of {left['total']:,}"
+        if left["seconds_left"] is not None:
+            line += f", about {timedelta(seconds=left['seconds_left'])} left"
     failed = stage["articles_with_nan"]
     return f"{line}; NaN in {len(failed):,} articles, such as {failed[0]}" if failed else line
 

@@ -19,13 +19,16 @@ from eventa_search.evaluation.runs.journal import Journal
 from eventa_search.evaluation.runs.provenance import provenance
 from eventa_search.evaluation.runs.task_runner import RunOptions, TaskRunner
 from eventa_search.evaluation.runs.tasks import Task
+from eventa_search.indexing.finishing import finish
 from eventa_search.progress import progress
-from eventa_search.recipes.loading import RecipeName
+from eventa_search.recipes.loading import RecipeName, load_recipe
 from eventa_search.search.searcher import Searcher
+from eventa_search.search.unfinished.awaited import Question
 
 # Photos and captions are slow, so less is lost to an interruption in smaller chunks.
 _TEXTS_AT_ONCE, _PHOTOS_AT_ONCE = 256, 16
 _MOST_REPORTED = 10
+_QUESTIONS: dict[str, Question] = {"articles": "articles", "track2": "images", "track1": "source"}
 
 _log = logging.getLogger(__name__)
 
@@ -50,8 +53,9 @@ class Batch:
         strict: bool = True,
     ) -> dict[str, str]:
         """Write the run, and return why each failed query failed."""
-        shown, unshown = provenance(index, recipe, settings, device, self.options.captioner)
         options: dict[str, Any] = {"recipe": recipe, "settings": settings, "device": device}
+        self._finish_stages(index, options)
+        shown, unshown = provenance(index, recipe, settings, device, self.options.captioner)
         with Searcher(index, images=self.archive_photos, strict=strict, **options) as searcher:
             record = {"task": self.task.name, "options": asdict(self.options), "strict": strict}
             record |= shown
@@ -59,6 +63,16 @@ class Batch:
             journal = Journal(self._beside_output("partial"), [record, given])
             rows = self._answer(TaskRunner(searcher, self.task, self.options), journal)
         return self._finish(rows, record, journal)
+
+    def _finish_stages(self, index: PathLike, options: dict[str, Any]) -> None:
+        """Late encoding would make the run worse, and unlike the next."""
+        question = "any" if self.task.captions else _QUESTIONS[self.task.name]
+        with Searcher(index, **options) as searcher:
+            names = [stage.name for stage in searcher.unfinished(question)]
+        if names:
+            _log.warning("Finishing the index's stages first: %s.", ", ".join(names))
+            own = load_recipe(options["recipe"]).own_encoders() if options["recipe"] else ()
+            finish(index, stages=names, own_encoders=own, device=options["device"])
 
     def _answer(self, runner: TaskRunner, journal: Journal) -> dict[str, Outcome]:
         rows = journal.finished(self.queries)

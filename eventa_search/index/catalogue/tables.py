@@ -313,6 +313,11 @@ class Tables:
         sql = f"SELECT row, {PHOTO_COLUMNS} FROM photos WHERE row {_AMONG}"
         return map(StoredPhoto.from_row, self._in_order(sql, rows))
 
+    def photo_digests(self, first: int) -> dict[int, bytes]:
+        """The hash of each live photo's file, from this row on."""
+        sql = f"SELECT row, digest FROM photos WHERE row >= :first AND {_live('photos')}"
+        return dict(self._query(f"{sql} AND digest IS NOT NULL", first=first))
+
     def skipped_photos(self) -> list[StoredPhoto]:
         sql = f"SELECT {PHOTO_COLUMNS} FROM photos WHERE {_live('photos')} AND problem IS NOT NULL"
         return [StoredPhoto.from_row(row) for row in self._query(f"{sql} ORDER BY id")]

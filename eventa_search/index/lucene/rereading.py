@@ -123,4 +123,4 @@ def _scores(found: Ints, owners: Ints, wanted: Ints, worth: Floats, halves: Floa
     distinct, counts = np.unique(codes, return_counts=True)
     texts, terms = np.divmod(distinct, len(wanted))
     shares = worth[terms] * saturated(counts.astype(np.float64), halves[texts])
-    return np.bincount(texts, shares, len(halves))
+    return np.bincount(texts, shares, len(halves)).astype(np.float64)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from eventa_search.arrays import Ints
 from eventa_search.index.catalogue.records import StoredArticle, StoredPhoto, digest
 from eventa_search.index.catalogue.tables import Tables
 from eventa_search.recipes.stages import Stage, TextStage, Unit
@@ -19,7 +20,13 @@ def row_count(tables: Tables, unit: Unit) -> int:
 def passage_inputs(tables: Tables, start: int, stage: Stage) -> Iterator[tuple[int, bytes, str]]:
     """(row, key, text) for the live passages from row `start` on, which begins an article."""
     bounds, live = tables.articles.passage_bounds, tables.articles.live
-    rows = np.flatnonzero(live & (bounds[:-1] >= start))
+    return inputs_of_articles(tables, np.flatnonzero(live & (bounds[:-1] >= start)), stage)
+
+
+def inputs_of_articles(
+    tables: Tables, rows: Ints, stage: Stage
+) -> Iterator[tuple[int, bytes, str]]:
+    bounds = tables.articles.passage_bounds
     for row, article in zip(rows, tables.stored_articles(rows), strict=True):
         for passage, text in enumerate(_texts(article, stage), int(bounds[row])):
             if text:
@@ -28,7 +35,10 @@ def passage_inputs(tables: Tables, start: int, stage: Stage) -> Iterator[tuple[i
 
 def photo_inputs(tables: Tables, start: int) -> Iterator[tuple[int, bytes, StoredPhoto]]:
     """(row, key, photo) for the usable photos with a file, from row `start` on."""
-    rows = start + np.flatnonzero(tables.usable_photos[start:])
+    return inputs_of_photos(tables, start + np.flatnonzero(tables.usable_photos[start:]))
+
+
+def inputs_of_photos(tables: Tables, rows: Ints) -> Iterator[tuple[int, bytes, StoredPhoto]]:
     for row, photo in zip(rows, tables.stored_photos(rows), strict=True):
         if photo.digest is not None:
             yield int(row), photo.digest, photo
@@ -36,14 +46,21 @@ def photo_inputs(tables: Tables, start: int) -> Iterator[tuple[int, bytes, Store
 
 def input_keys(tables: Tables, stage: Stage, start: int) -> list[bytes | None]:
     """One key for each row from `start` on; None for a row that has nothing to encode."""
-    unit = stage.unit
-    keys: list[bytes | None] = [None] * (row_count(tables, unit) - start)
-    inputs = (
-        photo_inputs(tables, start) if unit == "photo" else passage_inputs(tables, start, stage)
-    )
-    for row, key, _ in inputs:
+    keys: list[bytes | None] = [None] * (row_count(tables, stage.unit) - start)
+    for row, key, _ in _inputs(tables, stage, start):
         keys[row - start] = key
     return keys
+
+
+def present_keys(tables: Tables, stage: Stage, start: int) -> Iterator[bytes]:
+    """The keys of the rows from `start` on that have something to encode."""
+    return (key for _, key, _ in _inputs(tables, stage, start))
+
+
+def _inputs(tables: Tables, stage: Stage, start: int) -> Iterator[tuple[int, bytes, object]]:
+    if stage.unit == "photo":
+        return photo_inputs(tables, start)
+    return passage_inputs(tables, start, stage)
 
 
 def _texts(article: StoredArticle, stage: Stage) -> list[str]:

@@ -58,6 +58,10 @@ class VectorIndex:
         """The rows as they are searched; zeros where there is no vector."""
         return self._stored.points(rows) * self.present[rows, None]
 
+    def awaited(self, rows: Ints) -> Mask:
+        """Which rows have no vector only because their stage is unfinished."""
+        return np.zeros(len(rows), bool)
+
     def comparable(self, raw: Floats) -> Floats:
         """Turn a model's output into unit vectors of the searched space."""
         return unit_length(self._stored.projected(raw))

@@ -60,14 +60,41 @@ def damaged_records(records: Records) -> list[int]:
     return [slot for slot, record in enumerate(records) if record["check"] != _checksum(record)]
 
 
+def as_records(keys: Sequence[bytes], vectors: Floats) -> Records:
+    """A vector that is not finite is left out."""
+    records = np.zeros(len(keys), _layout(vectors.shape[1]))
+    records["key"] = [np.void(key) for key in keys]
+    with np.errstate(over="ignore"):
+        records["vector"] = vectors
+    records = records[np.isfinite(records["vector"]).all(axis=1)]
+    records["check"] = [_checksum(record) for record in records]
+    return records
+
+
+def append_records(path: Path, records: Records) -> None:
+    with path.open("ab") as file:
+        if file.tell() == 0:
+            file.write(records["vector"].shape[1].to_bytes(_HEADER_BYTES, "little"))
+            sync(path.parent)
+        file.write(records.tobytes())
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def length_of(records: Records) -> int:
+    """The size of a file that holds these records and nothing else."""
+    return _HEADER_BYTES + records.nbytes if len(records) else 0
+
+
 class VectorFile:
-    """The writer's view. Opening it cuts off whatever a crash left half-written."""
+    """The writer's view. Its first append cuts off whatever a crash left half-written."""
 
     def __init__(self, path: Path, published: int = 0) -> None:
         self.path = path
         self._slots: dict[bytes, int] = {}
         self._count = 0
         self._records: Records | None = None
+        self._sound_length: int | None = None
         self._recover(published)
 
     def __len__(self) -> int:
@@ -87,20 +114,12 @@ class VectorFile:
 
     def append(self, keys: Sequence[bytes], vectors: Floats) -> None:
         """Store vectors under new, distinct keys. One that is not finite is left out."""
-        records = np.zeros(len(keys), _layout(vectors.shape[1]))
-        records["key"] = [np.void(key) for key in keys]
-        with np.errstate(over="ignore"):
-            records["vector"] = vectors
-        records = records[np.isfinite(records["vector"]).all(axis=1)]
-        records["check"] = [_checksum(record) for record in records]
+        records = as_records(keys, vectors)
         self.path.parent.mkdir(exist_ok=True)
-        with self.path.open("ab") as file:
-            if file.tell() == 0:
-                file.write(vectors.shape[1].to_bytes(_HEADER_BYTES, "little"))
-                sync(self.path.parent)
-            file.write(records.tobytes())
-            file.flush()
-            os.fsync(file.fileno())
+        if self._sound_length is not None and self.path.exists():
+            os.truncate(self.path, self._sound_length)
+        self._sound_length = None
+        append_records(self.path, records)
         self._remember(records)
 
     def copy_from(self, other: Path, keys: Sequence[bytes]) -> None:
@@ -110,12 +129,15 @@ class VectorFile:
         slots = {key: slot for slot, key in enumerate(records["key"].tolist())} | {PROBE_KEY: 0}
         wanted = [slots[key] for key in keys if key in slots]
         for start in range(0, len(wanted), _VECTORS_A_COPY):
-            block = records[wanted[start : start + _VECTORS_A_COPY]]
-            block = np.delete(block, damaged_records(block))
-            self.append(block["key"].tolist(), block["vector"])
+            self.take(records[wanted[start : start + _VECTORS_A_COPY]])
+
+    def take(self, records: Records) -> None:
+        """Append those of these records that are undamaged."""
+        if len(sound := np.delete(records, damaged_records(records))):
+            self.append(sound["key"].tolist(), sound["vector"])
 
     def clear(self) -> None:
-        self._slots, self._count, self._records = {}, 0, None
+        self._slots, self._count, self._records, self._sound_length = {}, 0, None, None
         self.path.unlink(missing_ok=True)
 
     def _recover(self, published: int) -> None:
@@ -125,10 +147,7 @@ class VectorFile:
             raise damaged(self.path)
         good = published + min(damaged_records(records[published:]), default=len(records))
         self._remember(records[:good])
-        length = _HEADER_BYTES + len(self) * records.itemsize if len(self) else 0
-        del records
-        if self.path.exists() and length < self.path.stat().st_size:
-            os.truncate(self.path, length)
+        self._sound_length = length_of(records[:good])
 
     def _remember(self, records: Records) -> None:
         for slot, key in enumerate(records["key"].tolist(), self._count):

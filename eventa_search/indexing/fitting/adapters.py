@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from eventa_search.arrays import Floats, Ints, Mask
-from eventa_search.index.draft import Draft
 from eventa_search.index.manifest import Adapter, StageRecord
 from eventa_search.index.snapshot import Snapshot
+from eventa_search.index.workbench import Workbench
 from eventa_search.ranking.adapter import (
     PhotoTextMap,
     held_out_cosines,
@@ -50,7 +50,7 @@ def stage_pair(stages: Sequence[StageRecord]) -> StagePair | None:
     return StagePair(photos, texts) if photos and texts else None
 
 
-def fit_adapter(draft: Draft, *, refit: bool) -> None:
+def fit_adapter(draft: Workbench, *, refit: bool) -> None:
     """Fit on the archive's own photos and the text near them, with no labels."""
     pair = stage_pair(draft.manifest.stages)
     if pair is None or (draft.manifest.adapter and not refit):
@@ -68,7 +68,7 @@ def fit_adapter(draft: Draft, *, refit: bool) -> None:
 
 
 def save_adapter(
-    draft: Draft,
+    draft: Workbench,
     pair: StagePair,
     photos: Floats,
     texts: Floats,

@@ -1,14 +1,16 @@
 """When the label-free parts are fitted, and where they are kept."""
 
 import logging
+from collections.abc import Iterable
 
 import numpy as np
 
 from eventa_search.errors import ModelError
-from eventa_search.index.draft import Draft
+from eventa_search.index.manifest import StageRecord
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.index.vectors.inputs import photo_inputs
 from eventa_search.index.vectors.projection import Projection
+from eventa_search.index.workbench import Workbench
 from eventa_search.indexing.fitting.edit_projection import FEWEST_PHOTOS, fit_edit_projection
 from eventa_search.indexing.vector_files import VectorFiles
 from eventa_search.models.pool import ModelPool
@@ -22,10 +24,12 @@ def is_due_for_fitting(snapshot: Snapshot) -> bool:
     return int(snapshot.tables.articles.live.sum()) >= 2 * snapshot.manifest.articles_at_last_fit
 
 
-def fit_projections(draft: Draft, models: ModelPool, files: VectorFiles) -> None:
+def fit_projections(
+    draft: Workbench, records: Iterable[StageRecord], models: ModelPool, files: VectorFiles
+) -> None:
     """A fit encodes edited copies, so it is made again only when the photos have doubled."""
     photos = int(draft.snapshot().tables.usable_photos.sum())
-    for record in draft.manifest.stages:
+    for record in records:
         stage = record.settings
         if not isinstance(stage, VisionStage) or not stage.edited_copies:
             continue
@@ -41,7 +45,7 @@ def fit_projections(draft: Draft, models: ModelPool, files: VectorFiles) -> None
 
 
 def _fitted(
-    draft: Draft, stage: VisionStage, models: ModelPool, files: VectorFiles
+    draft: Workbench, stage: VisionStage, models: ModelPool, files: VectorFiles
 ) -> Projection | None:
     file = files.file(stage)
     photos = {key: photo for _, key, photo in photo_inputs(draft.snapshot().tables, 0)}

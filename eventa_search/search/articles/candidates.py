@@ -7,7 +7,7 @@ import numpy as np
 
 from eventa_search.arrays import Floats, Ints
 from eventa_search.index.catalogue.tables import Tables
-from eventa_search.ranking.signals import Column
+from eventa_search.ranking.signals import standardised_mean
 from eventa_search.search.articles.query import TextQuery
 from eventa_search.search.articles.texts import ArticleTexts
 
@@ -28,8 +28,7 @@ class ArticleCandidates(ArticleTexts):
     @cached_property
     def passage_match(self) -> Floats:
         """How well each passage matches, by all stages together."""
-        scaled = [Column.standardised(values).scaled for values in self.passage_scores.values()]
-        return np.mean(scaled, axis=0) if scaled else np.zeros(len(self.passages))
+        return standardised_mean(list(self.passage_scores.values()), len(self.passages))
 
     def span(self, candidate: int) -> slice:
         """Where a candidate's own passages are, in `passages`."""
@@ -37,7 +36,7 @@ class ArticleCandidates(ArticleTexts):
 
     def best(self, passage_scores: Floats) -> Floats:
         """Each candidate's highest passage score."""
-        return np.maximum.reduceat(passage_scores, self.bounds[:-1])
+        return np.fmax.reduceat(passage_scores, self.bounds[:-1])
 
     def excerpt(self, candidate: int) -> str:
         """The part of the story that matches best. Its photos' captions are no part of it."""

@@ -50,7 +50,7 @@ class Reading:
         raise NotImplementedError
 
     def passage_scores(self, texts: ArticleTexts) -> Floats | None:
-        """A score for each of their passages, or None if the stage has no passages."""
+        """A score for each of their passages, NaN if it awaits one. None if the stage has none."""
         raise NotImplementedError
 
 
@@ -120,7 +120,8 @@ class DenseReading(Reading):
         return readings
 
     def passage_scores(self, texts: ArticleTexts) -> Floats:
-        return self.index.vectors(texts.passages) @ self.vector
+        awaited = self.index.awaited(texts.passages)
+        return np.where(awaited, np.nan, self.index.vectors(texts.passages) @ self.vector)
 
 
 class SparseReading(Reading):

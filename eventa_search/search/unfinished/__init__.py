@@ -1,0 +1,1 @@
+"""Searching an index that has stages still to be encoded."""
