@@ -2,6 +2,7 @@
 
     python -m benchmarks.beside_release build WORK CHECKOUT ARTICLES PHOTOS
     python -m benchmarks.beside_release search WORK CHECKOUT ITS_INDEX OUR_INDEX QUERIES
+    python -m benchmarks.beside_release serve WORK CHECKOUT ITS_INDEX OUR_INDEX QUERIES
 
 Both run in this environment. Results are added to WORK/results.jsonl.
 """
@@ -10,12 +11,17 @@ import json
 import shutil
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import click
+import urllib3
 
+from benchmarks.serve import CLIENTS, server
 from benchmarks.support.speed_meter import Row, report, run_command
 from eventa_search.archive.queries import read_labelled_queries
 
@@ -87,6 +93,37 @@ def search(
     for name, rows in runs.items():
         medians = {key: median(row[key] for row in rows) for key in rows[0]}
         report(work, {"work": "photo search from the shell", "system": name, **medians})
+
+
+@main.command()
+@click.argument("work", type=EXISTING)
+@click.argument("checkout", type=EXISTING)
+@click.argument("its_index", type=EXISTING)
+@click.argument("our_index", type=EXISTING)
+@click.argument("queries", type=EXISTING)
+@click.option("--count", default=128, show_default=True, help="Distinct queries to time.")
+def serve(
+    work: Path, checkout: Path, its_index: Path, our_index: Path, queries: Path, count: int
+) -> None:
+    """Sixteen clients ask a server for photos without a pause."""
+    texts = [query.text for query in read_labelled_queries(queries)[: CLIENTS + count]]
+    for name, (tree, index) in {"other": (checkout, its_index), "ours": (HERE, our_index)}.items():
+        with server(command(tree, "-m", "eventa_search"), index) as (url, _):
+            ask = partial(seconds_to_answer, urllib3.connection_from_url(url, maxsize=CLIENTS))
+            with ThreadPoolExecutor(CLIENTS) as clients:
+                list(clients.map(ask, texts[:CLIENTS]))
+                started = time.perf_counter()
+                waits = list(clients.map(ask, texts[CLIENTS:]))
+                rate = round(len(waits) / (time.perf_counter() - started), 1)
+        row = {"a second": rate, "median s": round(median(waits), 2)}
+        report(work, {"work": "photo searches served", "system": name, **row})
+
+
+def seconds_to_answer(connections: urllib3.HTTPConnectionPool, text: str) -> float:
+    started = time.perf_counter()
+    reply = connections.request("GET", "/api/images", fields={"q": text})
+    assert reply.status == 200, reply.data
+    return time.perf_counter() - started
 
 
 def time_queries(systems: dict[str, tuple[Path, Path]], texts: list[str]) -> dict[str, list[float]]:

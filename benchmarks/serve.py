@@ -68,7 +68,7 @@ def main(index: Path, truth: Path, seconds: int) -> None:
             (r, crop) for crop in cropped(copy) for r in ("source", "caption")
         ]
         scripts = [photos, *(texts[7 * n :] + texts[: 7 * n] for n in range(CLIENTS - 1))]
-        with server(copy) as (url, process):
+        with server(COMMAND, copy) as (url, process):
             add = [*COMMAND, "index", "add", str(copy), str(update)]
             exchanges, added = load(url, process, scripts, add, seconds)
         report_speed(exchanges)
@@ -94,8 +94,8 @@ def cropped(index: Path) -> Iterator[bytes]:
 
 
 @contextmanager
-def server(index: Path) -> Iterator[tuple[str, psutil.Process]]:
-    command = [*COMMAND, "serve", str(index), "--port", "0"]
+def server(program: list[str], index: Path) -> Iterator[tuple[str, psutil.Process]]:
+    command = [*program, "serve", str(index), "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout is not None
         try:

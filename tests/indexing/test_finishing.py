@@ -194,5 +194,5 @@ def test_overwriting_cannot_be_deferred_and_an_error_publishes_nothing(tmp_path,
 
 
 def test_an_unknown_stage_is_named(deferred):
-    with pytest.raises(EventaError, match="no stage called clip. It has: bm25, passages"):
+    with pytest.raises(EventaError, match=r"no stage called clip\. It has: bm25, passages"):
         finish(deferred, stages=["clip"])
