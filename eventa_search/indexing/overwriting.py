@@ -25,7 +25,14 @@ from eventa_search.recipes.stages import Stage
 
 logger = logging.getLogger(__name__)
 
-_NO_PART_OF_RANKING = {"description", "publication", "departures", "source", "caption"}
+_NO_PART_OF_RANKING = {
+    "description",
+    "publication",
+    "departures",
+    "source",
+    "caption",
+    "entailment",
+}
 
 
 def begin_overwriting(

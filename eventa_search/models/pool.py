@@ -14,6 +14,7 @@ from eventa_search.models.encoders.converted import convert_together
 from eventa_search.models.hub.commits import at_commit, commit_on_disk
 from eventa_search.models.runtime.device import Runtime, choose_runtime
 from eventa_search.recipes.base import implementation
+from eventa_search.recipes.check import EntailmentSettings
 from eventa_search.recipes.stages import (
     AttentionStage,
     ClipStage,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from eventa_search.models.encoders.clip import ClipEncoder
     from eventa_search.models.encoders.text import TextEncoder
     from eventa_search.models.encoders.vision import VisionEncoder
+    from eventa_search.models.scorers.entailment import EntailmentModel
 
 ModelT = TypeVar("ModelT")
 Commits = Mapping[VectorStage, str | None]
@@ -116,6 +118,11 @@ class ModelPool:
 
     def photo_encoder(self, stage: VectorStage) -> PhotoEncoder:
         return self._encoder(stage)
+
+    def entailment(self, settings: EntailmentSettings) -> "EntailmentModel":
+        from eventa_search.models.scorers.entailment import EntailmentModel
+
+        return self.get(settings, lambda: EntailmentModel(settings, self.runtime))
 
     def convert(self, stages: Iterable[VectorStage]) -> None:
         """Convert these stages' models to int8 in one go, where each would be at its first use."""

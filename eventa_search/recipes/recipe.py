@@ -6,6 +6,7 @@ from pydantic import Field, NonNegativeFloat, ValidationError, model_validator
 
 from eventa_search.recipes.base import Settings, faults, merged
 from eventa_search.recipes.caption import CaptionSettings
+from eventa_search.recipes.check import EntailmentSettings
 from eventa_search.recipes.ranking import (
     ARTICLE_SIGNALS,
     CROSS_ENCODER,
@@ -44,6 +45,7 @@ class Recipe(Settings):
     variants: dict[Name, Variant] = Field(default_factory=dict)
     source: SourceSettings = Field(default_factory=SourceSettings)
     caption: CaptionSettings = Field(default_factory=CaptionSettings)
+    entailment: EntailmentSettings = Field(default_factory=EntailmentSettings)
 
     @model_validator(mode="after")
     def _names_are_known(self) -> Self:

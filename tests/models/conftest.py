@@ -23,6 +23,7 @@ extends = "default"
 stages.passages.model = "desk/text"
 stages.photos = { model = "desk/vision", size = 28, edited_copies = 0 }
 stages.clip.model = "hf-hub:desk/clip"
+entailment.model = "desk/cross"
 articles = { cross_encoder_model = "desk/cross", weights.cross_encoder = 0.01 }
 """
 ARTICLES = {

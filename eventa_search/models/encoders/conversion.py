@@ -10,15 +10,21 @@ from contextlib import suppress
 from dataclasses import asdict
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 from tokenizers import Tokenizer
 
 from eventa_search.errors import ModelError
 from eventa_search.models.encoders import clip, samples
-from eventa_search.models.encoders.converted import PROBE, SQUARE, TOKENIZER, NetworkName
+from eventa_search.models.encoders.converted import (
+    PROBE,
+    SQUARE,
+    TOKENIZER,
+    Convertible,
+    NetworkName,
+)
 from eventa_search.models.encoders.photo_input import Square, probe_photo
 from eventa_search.models.encoders.text import Int8TextModel
 from eventa_search.models.encoders.torch_modules import Calling
@@ -27,7 +33,9 @@ from eventa_search.models.runtime.device import Runtime
 from eventa_search.models.runtime.export import UnfitError, check, export
 from eventa_search.models.runtime.session import Input, Session
 from eventa_search.models.runtime.torch_network import TorchNetwork
-from eventa_search.recipes.stages import ClipStage, Stage, TextStage, VisionStage
+from eventa_search.models.scorers import entailment
+from eventa_search.recipes.check import EntailmentSettings
+from eventa_search.recipes.stages import ClipStage, TextStage, VisionStage
 
 # Mean cosines to fp32.
 _LEAST_FOR_PASSAGES, _LEAST = 0.98, 0.9
@@ -92,6 +100,19 @@ def _clip_texts(stage: ClipStage, folder: Path) -> None:
     _convert(towers.texts, [towers.ids(text) for text in samples.FITTING], ids, folder)
 
 
+def _entailment(settings: EntailmentSettings, folder: Path) -> None:
+    from eventa_search.models.scorers.pair_classifier import PairClassifier
+
+    classifier = PairClassifier(settings, _FP32, entailment.LABELS)
+    classifier.tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    reader = entailment.PairReader(classifier.tokenizer, classifier)
+    fitting = zip(samples.FITTING, samples.FITTING_CLAIMS, strict=True)
+    checking = [*zip(_CHECKING_TEXTS, samples.CHECKING_CLAIMS, strict=True)]
+    expected = reader.logits(checking)
+    export(classifier.module, [reader.tokens(*pair) for pair in fitting], folder)
+    check(entailment.int8_reader(folder).logits(checking), expected, _LEAST)
+
+
 def _convert_for_photos(module: Any, square: Square, folder: Path) -> None:
     fitting, checking = (
         [square.pixels(photo) for photo in samples.photos(names)]
@@ -113,10 +134,11 @@ _CONVERTERS: dict[NetworkName, Callable[[Any, Path], None]] = {
     "patches": _patches,
     "clip_photos": _clip_photos,
     "clip_texts": _clip_texts,
+    "entailment": _entailment,
 }
 
 
-def write_entry(network: NetworkName, stage: Stage, folder: Path) -> None:
+def write_entry(network: NetworkName, stage: Convertible, folder: Path) -> None:
     """Leave the converted network in the folder, or else the reason why there is none."""
     try:
         _CONVERTERS[network](stage, folder)
@@ -130,9 +152,12 @@ def write_entry(network: NetworkName, stage: Stage, folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    kinds: TypeAdapter[Convertible] = TypeAdapter(
+        Annotated[Convertible, Field(discriminator="kind")]
+    )
     for job in json.loads(sys.argv[1]):
         # The caller then loads the model itself, and so learns what is wrong with it.
         with suppress(ModelError):
-            settings: Stage = TypeAdapter(Stage).validate_python(job["stage"])
+            settings = kinds.validate_python(job["stage"])
             fill(Path(job["folder"]), partial(write_entry, job["network"], settings))
         print(job["network"], flush=True)

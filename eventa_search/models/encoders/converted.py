@@ -18,10 +18,12 @@ from eventa_search.models.hub.sources import (
 )
 from eventa_search.models.runtime.cache import Entry, convert
 from eventa_search.models.runtime.device import Runtime
+from eventa_search.recipes.check import EntailmentSettings
 from eventa_search.recipes.stages import VectorStage
 
 ModelT = TypeVar("ModelT")
-NetworkName = Literal["passages", "patches", "clip_texts", "clip_photos"]
+NetworkName = Literal["passages", "patches", "clip_texts", "clip_photos", "entailment"]
+Convertible = VectorStage | EntailmentSettings
 
 # The probe is the output for a fixed photo in fp32. It tells the weights without running them.
 TOKENIZER, SQUARE, PROBE = "tokenizer.json", "square.json", "probe.npy"
@@ -31,11 +33,12 @@ _NETWORKS: dict[str, dict[NetworkName, set[str]]] = {
     "text": {"passages": {"max_tokens"}},
     "vision": {"patches": {"size"}},
     "clip": {"clip_texts": {"pretrained"}, "clip_photos": {"pretrained"}},
+    "entailment": {"entailment": set()},
 }
 
 
 def open_int8(
-    stage: VectorStage, network: NetworkName, runtime: Runtime, load: Callable[[Path], ModelT]
+    stage: Convertible, network: NetworkName, runtime: Runtime, load: Callable[[Path], ModelT]
 ) -> ModelT | None:
     """Convert the network at its first use. None if torch must run it."""
     entry = _entry(stage, network) if runtime.prefers_int8 else None
@@ -52,7 +55,7 @@ def convert_together(stages: Iterable[VectorStage], runtime: Runtime) -> None:
     convert(filter(None, entries))
 
 
-def _entry(stage: VectorStage, network: NetworkName) -> Entry | None:
+def _entry(stage: Convertible, network: NetworkName) -> Entry | None:
     name = stage.model.removeprefix(TRANSFORMERS_PREFIX).removeprefix(FOLDER_PREFIX)
 
     def entry_for(folder: Path) -> Entry:

@@ -40,6 +40,27 @@ CHECKING = (
     "ceasefire talks",
 )
 
+# A claim for each text, and a last one for the checking texts run together.
+FITTING_CLAIMS = (
+    "A dam failed in March 2019.",
+    "The visitors lost the match.",
+    "The bank's chief executive resigned on Monday after a meeting in Frankfurt.",
+    "A woman stands near a fountain.",
+    "The government refused to call an election.",
+    "A crowd watches a parade.",
+)
+CHECKING_CLAIMS = (
+    "Nurses held a protest.",
+    "The comet passes the Sun every year.",
+    "The director was acquitted.",
+    "The singer was born in Lagos.",
+    "People are picking fruit.",
+    "The marathon was run in the rain.",
+    "A fire burned near Marseille.",
+    "The talks were held in Geneva.",
+    "Nurses are content with their pay.",
+)
+
 
 def photos(names: tuple[str, ...]) -> list[Image.Image]:
     return [open_photo(files("skimage").joinpath("data", name).read_bytes()) for name in names]

@@ -13,6 +13,7 @@ from eventa_search.models.hub.sources import (
     is_folder,
     model_folder,
 )
+from eventa_search.recipes.check import EntailmentSettings
 from eventa_search.recipes.stages import ClipStage, VectorStage
 
 
@@ -47,7 +48,7 @@ def _can_download(stage: VectorStage, commit: str) -> bool:
     return False
 
 
-def stage_weights(stage: VectorStage) -> HubWeights | None:
+def stage_weights(stage: VectorStage | EntailmentSettings) -> HubWeights | None:
     """Where a stage's weights are on the hub, if they are."""
     name = stage.model.removeprefix(TRANSFORMERS_PREFIX)
     if stage.encoder or is_folder(name):

@@ -86,6 +86,8 @@ def _is_used(recipe: Recipe, path: str) -> bool:
             return bool(photos.weights.get("likelihood"))
         case ["source", "descriptions", *_]:
             return "descriptions" in recipe.source.steps
+        case ["entailment", "model"]:
+            return recipe.source.stage in recipe.stages
         case ["caption", "model"]:
             return caption.captioner == "local" or (writes_evidence and not caption.evidence_model)
         case ["caption", "evidence_model"]:

@@ -9,6 +9,7 @@ from eventa_search import EventaError, IndexWriter, Searcher
 from eventa_search.models.hub.downloading import NO_WEIGHTS, wanted_files
 from eventa_search.models.hub.recipe_models import recipe_models
 from eventa_search.models.pool import ModelPool
+from eventa_search.recipes.check import EntailmentSettings
 from eventa_search.recipes.loading import load_recipe, overridden
 from eventa_search.recipes.stages import AttentionStage, ClipStage, TextStage, VisionStage
 from tests.support import archives, network, tiny_text
@@ -128,7 +129,7 @@ def test_a_model_is_needed_only_while_its_step_is_on(settings, more):
     default = ["sentence-transformers/all-MiniLM-L6-v2", "facebook/dinov2-small"]
     default += ["hf-hub:timm/ViT-B-16-SigLIP"]
     needs = recipe_models(overridden(load_recipe("default"), settings))
-    assert [need.name for need in needs] == [*default, *more]
+    assert [need.name for need in needs] == [*default, *more, EntailmentSettings().model]
 
 
 def text_model_with_code(folder, mark):
