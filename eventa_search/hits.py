@@ -5,6 +5,10 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, TypeVar
 
 HitT = TypeVar("HitT")
+# Left, top, right and bottom, in shares of the query's width and height.
+Box = tuple[float, float, float, float]
+# The edit that marks a photo from which only a part was taken.
+PASTED = "pasted"
 
 
 @dataclass(frozen=True)
@@ -69,23 +73,36 @@ class Proof:
     """Where a query lies on its original. A point is (x, y), in shares of the width and height.
 
     `outline` is a polygon on the original. Each of `matches` is a point of the query, and the same
-    point of the original.
+    point of the original. `homography` is the 3 by 3 matrix that takes any such point there.
+
+    `region` is the box of the query that the original accounts for, and `altered` holds the boxes
+    in it whose content differs. `edits` names the other changes, such as "mirrored".
     """
 
     outline: tuple[tuple[float, float], ...]
     matches: tuple[tuple[tuple[float, float], tuple[float, float]], ...]
+    _: KW_ONLY
+    altered: tuple[Box, ...] = ()
+    edits: tuple[str, ...] = ()
+    region: Box = (0.0, 0.0, 1.0, 1.0)
+    homography: tuple[tuple[float, ...], ...] = ()
 
 
 @dataclass(frozen=True)
 class SourceHit(PhotoHit):
     """A possible source of a photo.
 
-    `verified` is True when the query was shown to be the same photograph, False when it was not,
-    and None when that could not be checked. A verified hit has a `proof`.
+    `verified` is True when the query was shown to hold this photo, False when it was not, and None
+    when that could not be checked. A verified hit has a `proof`, which says whether it differs.
     """
 
     verified: bool | None
     proof: Proof | None = field(default=None, repr=False)
+
+    @property
+    def differs(self) -> bool:
+        """Whether it is verified, but the query is an edit of it, or another frame."""
+        return self.proof is not None and bool(self.proof.altered)
 
 
 class Hits(list[HitT]):
@@ -110,11 +127,30 @@ class EarliestUse:
     notes: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Picture:
+    """One picture in a query: all of it, a panel of a collage, or a part that was `pasted` in.
+
+    `copies` are its verified hits, the earliest first, and `earliest` is None if it has none.
+    It `differs` if every copy does. `notes` says in sentences how it was changed.
+    """
+
+    region: Box
+    label: str
+    pasted: bool
+    copies: tuple[SourceHit, ...]
+    earliest: EarliestUse | None
+    differs: bool
+    notes: tuple[str, ...]
+
+
 class SourceHits(Hits[SourceHit]):
     """A trace's best hits, and its conclusions, which do not depend on how many were asked for.
 
     `copies` is every verified hit. `unchecked` is every hit that resembles the query enough to be
     a copy, but whose file could not be compared. `found` is None if the search could not tell.
+    `pictures` sorts the copies by what they are copies of, and `earliest` is that of the first.
+    `summary` says it all in one sentence.
     """
 
     def __init__(
@@ -125,10 +161,18 @@ class SourceHits(Hits[SourceHit]):
         found: bool | None = None,
         copies: Iterable[SourceHit] = (),
         unchecked: Iterable[SourceHit] = (),
-        earliest: EarliestUse | None = None,
+        pictures: Iterable[Picture] = (),
+        summary: str = "",
     ) -> None:
         super().__init__(hits, warnings)
         self.found = found
         self.copies = tuple(copies)
         self.unchecked = tuple(unchecked)
-        self.earliest = earliest
+        self.pictures = tuple(pictures)
+        self.earliest = self.pictures[0].earliest if self.pictures else None
+        self.summary = summary
+
+    @property
+    def differs(self) -> bool:
+        """Whether a picture of the query differs in content from every copy of it."""
+        return any(picture.differs for picture in self.pictures)

@@ -22,7 +22,7 @@ def find_picture(pixels: Pixels) -> Floats | None:
     if min(pixels.shape[:2]) * scale < 32:
         return None
     small = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    solid = _solid_areas(small)
+    solid = solid_areas(small)
     if solid is None:
         return None
     outlines = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
@@ -42,7 +42,7 @@ def find_picture(pixels: Pixels) -> Floats | None:
     return (corners + 0.5) / scale - 0.5
 
 
-def _solid_areas(pixels: Pixels) -> Pixels | None:
+def solid_areas(pixels: Pixels) -> Pixels | None:
     """Mark what is neither background nor text. None if no one colour runs round the rim."""
     smooth = cv2.medianBlur(pixels, 3)
     rim = np.concatenate([smooth[1], smooth[-2], smooth[:, 1], smooth[:, -2]]).astype(np.float32)

@@ -13,7 +13,7 @@ from eventa_search.arrays import Floats, Mask
 from eventa_search.imaging.framing import Pixels
 from eventa_search.imaging.views import View
 from eventa_search.matching.registration import Overlay, bent, lay_over
-from eventa_search.matching.repainting import blur_of, blurred, grey, paint_on, recoloured
+from eventa_search.matching.repainting import blur_of, blurred, grey, grown, paint_on, recoloured
 
 _SIDE = 176
 _RIM = 3
@@ -46,6 +46,16 @@ class Agreement:
         enough = self.of_area >= 0.12 and self.of_all >= 0.5
         return enough and self.lost <= 0.08 and self.clashing <= 0.16 and self.shading <= 0.2
 
+    @property
+    def may_be_doctored(self) -> bool:
+        """Whether enough agrees for the rest to be a part that was changed."""
+        return self.of_area >= 0.15 and self.of_all >= 0.35
+
+    @property
+    def is_exact(self) -> bool:
+        """What is asked of the rest, once the parts that differ are left out."""
+        return self.is_same_photograph and self.of_all >= 0.75 and self.lost <= 0.04
+
 
 def measure_agreement(query: View, original: View, matrix: Floats) -> Agreement | None:
     overlay = lay_over(query, original, matrix, _SIDE)
@@ -54,6 +64,14 @@ def measure_agreement(query: View, original: View, matrix: Floats) -> Agreement 
         return straight or None
     curved = _either_way(bent(overlay, _SIDE))
     return curved if curved and curved.is_same_photograph else straight
+
+
+def agreement_outside(overlay: Overlay, changed: Mask) -> Agreement:
+    query = overlay.query.scaled(_SIDE / np.sqrt(max(1, overlay.shared.sum())))
+    original = cv2.resize(overlay.original, query.size, interpolation=cv2.INTER_AREA)
+    kept = (overlay.inside(2 * _RIM) & ~grown(changed, _RIM)).astype(np.uint8)
+    shared = cv2.resize(kept, query.size, interpolation=cv2.INTER_NEAREST) > 0
+    return _compare(query.pixels, original, shared)
 
 
 def _either_way(overlay: Overlay) -> Agreement | None:

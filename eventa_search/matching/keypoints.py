@@ -30,8 +30,13 @@ class Keypoints:
 def find_keypoints(view: View, detector: str) -> Keypoints:
     """Every photo is brought to one area, so that a tolerance in pixels means one thing."""
     view = view.scaled(_WORKING_SIDE / np.sqrt(np.prod(view.size))).within(4 * _WORKING_SIDE)
-    grey = cv2.cvtColor(view.pixels, cv2.COLOR_RGB2GRAY)
-    found, descriptors = _DETECTORS[detector](grey) if min(view.size) > 16 else ((), np.empty(0))
+    return keypoints_in(view, detector)
+
+
+def keypoints_in(view: View, detector: str, mask: Pixels | None = None) -> Keypoints:
+    """At the view's own size, and only where the mask is not zero."""
+    grey, detect = cv2.cvtColor(view.pixels, cv2.COLOR_RGB2GRAY), _DETECTORS[detector]
+    found, descriptors = detect(grey, mask) if min(view.size) > 16 else ((), np.empty(0))
     if not found:
         return Keypoints(view, np.empty((0, 2)), np.empty((0, 0)))
     return Keypoints(view, cv2.KeyPoint_convert(found), descriptors)
@@ -43,7 +48,7 @@ def align_keypoints(
     """The plausible alignment with most inliers, between the two whole photos."""
     if len(query.points) < 2 or len(original.points) < 2:
         return None
-    here, there = _distinct_matches(query, original, settings.ratio)
+    here, there = distinct_matches(query, original, settings.ratio)
     fits = (
         fit_alignment(here, there, settings.tolerance, affine=affine) for affine in (True, False)
     )
@@ -58,7 +63,7 @@ def align_keypoints(
     return best and best.moved(query.view.to_photo, original.view.to_photo)
 
 
-def _distinct_matches(query: Keypoints, original: Keypoints, ratio: float) -> tuple[Floats, Floats]:
+def distinct_matches(query: Keypoints, original: Keypoints, ratio: float) -> tuple[Floats, Floats]:
     """Pairs that pass Lowe's ratio test, with each place in the original used once."""
     similarity = query.descriptors @ original.descriptors.T
     rows, nearest = np.arange(len(similarity)), similarity.argmax(axis=1)
@@ -71,17 +76,17 @@ def _distinct_matches(query: Keypoints, original: Keypoints, ratio: float) -> tu
     return query.points[kept], original.points[nearest[kept]]
 
 
-def _root_sift(grey: Pixels) -> _Found:
+def _root_sift(grey: Pixels, mask: Pixels | None) -> _Found:
     found, histograms = cv2.SIFT_create(_MOST_KEYPOINTS, contrastThreshold=0.02).detectAndCompute(
-        grey, None
+        grey, mask
     )
     if not found:
         return (), np.empty(0)
     return found, np.sqrt(histograms / (histograms.sum(axis=1, keepdims=True) + 1e-6))
 
 
-def _orb(grey: Pixels) -> _Found:
-    found, packed = cv2.ORB_create(_MOST_KEYPOINTS).detectAndCompute(grey, None)
+def _orb(grey: Pixels, mask: Pixels | None) -> _Found:
+    found, packed = cv2.ORB_create(_MOST_KEYPOINTS).detectAndCompute(grey, mask)
     if not found:
         return (), np.empty(0)
     bits = np.unpackbits(packed, axis=1).astype(np.float32)

@@ -89,12 +89,14 @@ def bent(overlay: Overlay, side: int) -> Overlay:
     stiff to follow a subject who moved, or the parallax between two viewpoints.
     """
     grid = np.dstack(np.meshgrid(*map(np.arange, overlay.query.size))).astype(np.float32)
-    shift, result = np.zeros_like(grid), overlay
-    for levels in (2, 1, 0):
+    shift, result, terms = np.zeros_like(grid), overlay, _quadratic(grid / side)
+    # The more pixels a side, the more of them a corner may be out by.
+    for levels in range(2 + (side > 2 * _FINE_SIDE), -1, -1):
         start, end, _ = _track(result, side, levels)
         if len(start) < 20:
             break
-        shift += _quadratic(grid / side) @ _robust_fit(_quadratic(start / side), end - start)
+        step = max(1, levels - 1)
+        shift += terms @ (step * _robust_fit(_quadratic(start / side), (end - start) / step))
         pixels = cv2.remap(
             overlay.original, grid + shift, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
         )

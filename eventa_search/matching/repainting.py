@@ -5,6 +5,9 @@ import numpy as np
 
 from eventa_search.arrays import Floats, Mask
 
+LEGIBLE_BLURS, HEAVY_BLURS = (0.6, 1.0, 1.5, 2.2), (3.2, 4.5, 6.3)
+_GRAIN = 0.8
+_KNEES = (0, 25, 60, 110, 160, 200, 230)
 _BLURS = (0.0, 1.0, 1.7, 2.6, 3.8)
 _MOST_PAINT_COLOURS = 4
 _SAME_PAINT = 35
@@ -36,18 +39,68 @@ def blur_of(copy: Floats, original: Floats, shared: Mask) -> float:
     return max(_BLURS, key=correlation)
 
 
+def equally_sharp(
+    copy: Floats, original: Floats, seen: Mask, blurs: tuple[float, ...]
+) -> tuple[Floats, Floats, float]:
+    """Both without their grain, and the sharper blurred until it is most like the other.
+
+    The number is the blur that the original needed.
+    """
+    details = [blurred(grey(x), _GRAIN) - blurred(grey(x), 4.0) for x in (copy, original)]
+
+    def likeness(sigmas: tuple[float, float]) -> float:
+        a, b = (blurred(x, sigma)[seen] for x, sigma in zip(details, sigmas, strict=True))
+        return float(a @ b / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-6))
+
+    choices = [(0.0, 0.0), *((0.0, s) for s in blurs), *((s, 0.0) for s in LEGIBLE_BLURS)]
+    best = max(choices, key=likeness)
+    here, there = np.hypot(best, _GRAIN)
+    return blurred(copy, here), blurred(original, there), best[1]
+
+
 def recoloured(original: Floats, copy: Floats, shared: Mask) -> Floats:
     """The original in the copy's colours, by one fit that discounts whatever was pasted on."""
     colour = original / 128 - 1
     light = grey(colour)[..., None]
     terms = np.dstack([colour, colour * light, light * light * light, np.ones_like(light)])
-    x, y = (values[shared][::7] for values in (terms, copy))
-    weighted = x
+    mix = _robust_mix(*(values[shared][::7] for values in (terms, copy)))
+    return (terms @ mix).clip(0, 255)
+
+
+def retoned(original: Floats, copy: Floats, shared: Mask) -> Floats:
+    """As `recoloured`, but closer: it follows clipped tones, shifted hues and a vignette too."""
+    rough = recoloured(original, copy, shared)
+    colour = original / 128 - 1
+    y, x = np.meshgrid(
+        *(np.linspace(-1, 1, n, dtype=np.float32) for n in shared.shape), indexing="ij"
+    )
+    light = grey(rough) / 128
+    # Hue and saturation are defined by the largest and the smallest channel.
+    planes = cv2.split(colour)
+    extremes = [np.maximum.reduce(planes), np.minimum.reduce(planes)]
+    common = [*planes, *extremes, *(light * p for p in (x, y, x * x + y * y)), np.ones_like(x)]
+    common += [a * b for n, a in enumerate(planes) for b in planes[n:]]
+    sample = np.flatnonzero(shared)[::13]
+    error = np.linalg.norm((copy - rough).reshape(-1, 3)[sample], axis=1, keepdims=True)
+    channels = []
+    for guess, wanted in zip(cv2.split(rough), cv2.split(copy), strict=True):
+        curve = [np.maximum(guess - knee, 0) / 128 for knee in _KNEES]
+        terms = np.stack([*common, *curve]).reshape(-1, shared.size)
+        mix = _robust_mix(terms[:, sample].T, wanted.reshape(-1, 1)[sample], error)
+        channels.append((mix.T @ terms).reshape(shared.shape))
+    return cv2.merge(channels).clip(0, 255)
+
+
+def _robust_mix(terms: Floats, targets: Floats, error: Floats | None = None) -> Floats:
+    """Least squares that discounts large errors, starting from those of an earlier fit."""
     for _ in range(6):
-        mix = np.linalg.solve(weighted.T @ x + 0.01 * np.eye(x.shape[1]), weighted.T @ y)
-        error = np.linalg.norm(x @ mix - y, axis=1, keepdims=True)
-        weighted = x / (1 + (error / (np.median(error) + 3)) ** 2) ** 2
-    return (terms @ mix.astype(np.float32)).clip(0, 255)
+        weighted = terms
+        if error is not None:
+            weighted = terms / (1 + (error / (np.median(error) + 3)) ** 2) ** 2
+        ridge = 0.01 * np.eye(terms.shape[1])
+        mix = np.linalg.solve(weighted.T @ terms + ridge, weighted.T @ targets).astype(np.float32)
+        error = np.linalg.norm(terms @ mix - targets, axis=1, keepdims=True)
+    return mix
 
 
 def paint_on(copy: Floats, expected: Floats, shared: Mask) -> Mask:

@@ -8,10 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from eventa_search.errors import PhotoError
-from eventa_search.hits import Proof
-from eventa_search.imaging.decode import open_photo
+from eventa_search.hits import Box, Proof
+from eventa_search.imaging.decode import open_photo, opened
 from eventa_search.imaging.views import View
 from eventa_search.index.catalogue.records import StoredPhoto, digest
+from eventa_search.matching.geometry import Size
+from eventa_search.matching.pasting import Cutout
 from eventa_search.search.tracing.query import Pose
 
 # Enough for a small crop to be compared at full detail.
@@ -25,6 +27,7 @@ class Candidate:
     `fused` is the stages' joint score: `likeness` again, unless they are fused by rank.
     `scores` holds what each stage and reranker has said, by name.
     `resembles_a_copy` marks one that the search for other copies of a verified photo came to.
+    `cutouts` are the parts of the query that differ from it. `file_size` comes with `original`.
     """
 
     row: int
@@ -36,6 +39,8 @@ class Candidate:
     scores: dict[str, float] = field(default_factory=dict)
     agreement: float = 0.0
     proof: Proof | None = None
+    cutouts: tuple[Cutout, ...] = ()
+    file_size: Size | None = None
     resembles_a_copy: bool = False
     tried: set[tuple[str, Pose]] = field(default_factory=set)
 
@@ -47,9 +52,21 @@ class Candidate:
             if digest(content) != self.photo.digest:
                 return None
             view = View.of(open_photo(content, size=_SHORTER_SIDE)).within(_LONGER_SIDE)
+            with opened(content) as header:
+                longest = max(header.size)
         except (OSError, PhotoError):
             return None
+        width, height = (round(side * longest / max(view.size)) for side in view.size)
+        self.file_size = width, height
         return View(view.pixels, np.eye(3))
+
+    @property
+    def region(self) -> Box:
+        return self.proof.region if self.proof else (0, 0, 0, 0)
+
+    @property
+    def differs(self) -> bool:
+        return self.proof is not None and bool(self.proof.altered)
 
     @property
     def is_checkable(self) -> bool:

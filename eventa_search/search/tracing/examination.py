@@ -67,6 +67,7 @@ class Examiner:
             if twin.photo.digest == candidate.photo.digest and not candidate.proof:
                 candidate.scores = twin.scores | candidate.scores
                 candidate.agreement, candidate.proof = twin.agreement, twin.proof
+                candidate.cutouts = twin.cutouts
         for name in filter(self._makers.__contains__, names):
             if not candidate.proof and (name, candidate.pose) not in candidate.tried:
                 candidate.tried.add((name, candidate.pose))
@@ -80,8 +81,10 @@ class Examiner:
         finding = trace.rerankers[name].compare(candidate.pose, candidate.original)
         candidate.scores[name] = max(finding.score, candidate.scores.get(name, 0.0))
         for guess in finding.guesses if self._settings.verify else ():
-            verdict = verify(trace.query, candidate.pose.picture, candidate.original, guess)
+            picture = candidate.pose.picture
+            verdict = verify(trace.query, picture, candidate.original, guess, candidate.file_size)
             if verdict.proof or verdict.agreement > candidate.agreement:
                 candidate.agreement, candidate.proof = verdict.agreement, verdict.proof
             if verdict.proof:
+                candidate.cutouts = verdict.cutouts
                 return

@@ -8,9 +8,11 @@ from PIL import Image
 from eventa_search.arrays import Mask
 from eventa_search.hits import SourceHits
 from eventa_search.parallel import in_threads
+from eventa_search.recipes.source import ViewName
 from eventa_search.search.context import SearchContext
-from eventa_search.search.tracing.answer import Answers
+from eventa_search.search.tracing.answering.answer import Answers
 from eventa_search.search.tracing.examination import Examiner
+from eventa_search.search.tracing.parts import find_donors, panels_of, pasted_parts_of
 from eventa_search.search.tracing.query import QueryPhoto
 from eventa_search.search.tracing.serial_blas import serial_blas
 from eventa_search.search.tracing.shortlist import Shortlist
@@ -36,16 +38,43 @@ class SourcePipeline:
     def steps(self, traces: Sequence[Trace]) -> Iterator[str]:
         """Take the queries through the recipe, pausing to name each step once it is done."""
         with serial_blas:
-            for views in self._settings.views:
-                self._shortlist.add_views(_open(traces), views)
-                yield f"views: {', '.join(views)}"
-                in_threads(self._examiner.settle_if_sure, _open(traces))
-                yield "gate"
-            for name in self._settings.steps:
-                in_threads(partial(self._examiner.rerank, name=name), _open(traces))
-                yield name
-            in_threads(self._examiner.find_other_copies, traces)
-            yield "other copies"
+            yield from self._find(traces, self._settings.views)
+            if self._settings.verifiers:
+                self._find_panels(traces)
+                yield "panels"
+                self._find_donors(traces)
+                yield "pasted parts"
+
+    def _find(self, traces: Sequence[Trace], rounds: Sequence[Sequence[ViewName]]) -> Iterator[str]:
+        for views in rounds:
+            self._shortlist.add_views(_open(traces), views)
+            yield f"views: {', '.join(views)}"
+            in_threads(self._examiner.settle_if_sure, _open(traces))
+            yield "gate"
+        for name in self._settings.steps:
+            in_threads(partial(self._examiner.rerank, name=name), _open(traces))
+            yield name
+        in_threads(self._examiner.find_other_copies, traces)
+        yield "other copies"
+
+    def _find_panels(self, traces: Sequence[Trace]) -> None:
+        """A collage's pictures are seldom turned or framed again, so one round of views will do."""
+        for trace, panels in zip(traces, in_threads(panels_of, traces), strict=True):
+            trace.parts = panels
+        for _ in self._find([p for trace in traces for p in trace.parts], self._settings.views[:1]):
+            pass
+
+    def _find_donors(self, traces: Sequence[Trace]) -> None:
+        def add_parts(trace: Trace) -> list[tuple[Trace, set[bytes | None]]]:
+            pictures = [trace, *trace.parts]
+            hosts = {copy.photo.digest for each in pictures for copy in each.verified()}
+            pasted = [part for picture in pictures for part in pasted_parts_of(picture)]
+            trace.parts += pasted
+            return [(part, hosts) for part in pasted]
+
+        jobs = [job for jobs in in_threads(add_parts, traces) for job in jobs]
+        self._shortlist.add_views([part for part, _ in jobs], ["whole"])
+        in_threads(lambda job: find_donors(*job), jobs)
 
 
 def _open(traces: Sequence[Trace]) -> list[Trace]:

@@ -1,11 +1,15 @@
 """The views of one query that a recipe can name."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import dataclass
 
 from PIL import Image
 
+from eventa_search.hits import Box
+from eventa_search.imaging.boxes import box_around
 from eventa_search.imaging.views import View, nested_pictures
+from eventa_search.matching.geometry import transform
 from eventa_search.recipes.source import ViewName
 
 _CENTRE = 0.7
@@ -22,11 +26,32 @@ class Pose:
 
 
 class QueryPhoto:
+    """A query, or one `part` of it. `size` and `page` are always those of the whole query."""
+
     def __init__(self, image: Image.Image) -> None:
         self.size = image.size
-        self.whole = View.of(image)
-        self._nested = nested_pictures(self.whole)
+        self.page = View.of(image)
+        self._look_at(self.page)
+
+    def part(self, view: View) -> "QueryPhoto":
+        part = copy(self)
+        part._look_at(view)
+        return part
+
+    def _look_at(self, view: View) -> None:
+        self.whole = view
+        self._nested = nested_pictures(view)
         self._tried: set[View] = set()
+
+    @property
+    def is_a_part(self) -> bool:
+        return self.whole is not self.page
+
+    @property
+    def region(self) -> Box:
+        """The box of what is inside every frame."""
+        picture = self._nested[0]
+        return box_around(transform(picture.corners, picture.to_photo), self.size)
 
     def around(self, picture: View) -> list[View]:
         """The frames that enclose one of the query's pictures, from the outermost in."""

@@ -1,10 +1,12 @@
 """One query's progress through the steps."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
 from eventa_search.arrays import Floats
+from eventa_search.matching.pasting import Cutout
 from eventa_search.ranking.uncertainty import Certainty
 from eventa_search.recipes.source import SourceSettings
 from eventa_search.search.tracing.candidate import Candidate
@@ -17,9 +19,16 @@ _RIVALRY = 0.75
 
 @dataclass(eq=False)
 class Trace:
-    """`vectors` holds, for each stage, a raw vector for each of `poses`."""
+    """`vectors` holds, for each stage, a raw vector for each of `poses`.
+
+    `parts` are the traces of the query's own parts. Such a part is a "panel" of a collage, the
+    "rest" that a verified picture leaves over, or a "pasted" `cutout`.
+    """
 
     query: QueryPhoto
+    role: Literal["query", "panel", "rest", "pasted"] = "query"
+    cutout: Cutout | None = None
+    parts: list["Trace"] = field(default_factory=list)
     poses: list[Pose] = field(default_factory=list)
     vectors: dict[str, list[Floats]] = field(default_factory=dict)
     candidates: dict[int, Candidate] = field(default_factory=dict)

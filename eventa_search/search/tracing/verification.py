@@ -8,9 +8,12 @@ import numpy as np
 from eventa_search.arrays import Floats
 from eventa_search.hits import Proof
 from eventa_search.imaging.views import View
-from eventa_search.matching.agreement import Agreement, measure_agreement
-from eventa_search.matching.geometry import Alignment, polygon_area, transform
+from eventa_search.matching.agreement import Agreement, agreement_outside, measure_agreement
+from eventa_search.matching.differences import DIFFERENCES_SIDE, Differences, find_differences
+from eventa_search.matching.extent import widened
+from eventa_search.matching.geometry import Alignment, Size, polygon_area, transform
 from eventa_search.matching.marks import MARKS_SIDE, have_the_same_marks
+from eventa_search.matching.pasting import Cutout
 from eventa_search.matching.plainness import (
     TEXTURE_SIDE,
     has_broad_shapes,
@@ -18,26 +21,36 @@ from eventa_search.matching.plainness import (
     shares_a_photograph,
 )
 from eventa_search.matching.registration import lay_over, shared_polygon, tighten
+from eventa_search.search.tracing.proving import copy_proof
 from eventa_search.search.tracing.query import QueryPhoto
 
-_MATCHES_SHOWN = 40
+# With more of it changed, what is left may be only a template that two pictures share.
+_MOST_CHANGED = 0.48
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`agreement` is the share of the two pictures' detail that coincides."""
+    """`agreement` is the share of the two pictures' detail that coincides.
+
+    `cutouts` are the parts of the query that the proof marks as altered.
+    """
 
     agreement: float = 0.0
     proof: Proof | None = None
+    cutouts: tuple[Cutout, ...] = ()
 
 
-def verify(query: QueryPhoto, picture: View, original: View, guess: Floats) -> Verdict:
+def verify(
+    query: QueryPhoto, picture: View, original: View, guess: Floats, file_size: Size | None = None
+) -> Verdict:
+    """`file_size` is the size of the archive's photo, if `original` is a smaller version."""
+    file_size = file_size or original.size
     if np.array_equal(query.whole.pixels, original.pixels):
         if is_blank(original.pixels):
             return Verdict()
         # The very same pixels need no detail to track.
         identity = Alignment(np.linalg.inv(query.whole.to_photo), np.empty((0, 2)))
-        return Verdict(1.0, _proof(query, query.whole, original, identity))
+        return Verdict(1.0, copy_proof(query, query.whole, original, identity, None, file_size))
     alignment = tighten(picture, original, guess)
     if not alignment:
         return Verdict()
@@ -52,14 +65,31 @@ def verify(query: QueryPhoto, picture: View, original: View, guess: Floats) -> V
         _is_a_photograph(picture, original, matrix, agreement)
         or _is_the_same_plain_picture([*query.around(picture), picture], original, matrix)
     )
-    proof = _proof(query, picture, original, alignment) if is_proved else None
-    return Verdict(agreement.of_all, proof)
+    if not is_proved and not agreement.may_be_doctored:
+        return Verdict(agreement.of_all)
+    if (wider := widened(picture, query.page, original, matrix)) is not picture:
+        picture, alignment = wider, tighten(wider, original, matrix) or alignment
+    overlay = lay_over(picture, original, alignment.matrix, DIFFERENCES_SIDE)
+    differences = overlay and find_differences(overlay)
+    if not differences or not (is_proved or _is_the_same_but_for_parts(differences)):
+        return Verdict(agreement.of_all)
+    proof = copy_proof(query, picture, original, alignment, differences, file_size)
+    return Verdict(agreement.of_all, proof, differences.cutouts)
 
 
 def _is_a_photograph(picture: View, original: View, matrix: Floats, agreement: Agreement) -> bool:
     """Only a photograph is still itself under other text, stickers and colours."""
     overlay = lay_over(picture, original, matrix, TEXTURE_SIDE)
     return overlay is not None and shares_a_photograph(overlay.original, agreement.agreeing)
+
+
+def _is_the_same_but_for_parts(differences: Differences) -> bool:
+    overlay, changed = differences.overlay, differences.changed
+    if not 0 < changed.sum() <= _MOST_CHANGED * overlay.shared.sum():
+        return False
+    rest = agreement_outside(overlay, changed)
+    pixels = View(overlay.original, np.eye(3)).scaled(TEXTURE_SIDE / DIFFERENCES_SIDE).pixels
+    return rest.is_exact and shares_a_photograph(pixels, rest.agreeing)
 
 
 def _is_the_same_plain_picture(views: list[View], original: View, matrix: Floats) -> bool:
@@ -100,18 +130,3 @@ def _covered(view: View, original: View, matrix: Floats) -> tuple[float, float]:
         return 0.0, 0.0
     there = transform(here, matrix @ view.to_photo)
     return polygon_area(here) / prod(view.size), polygon_area(there) / prod(original.size)
-
-
-def _proof(query: QueryPhoto, picture: View, original: View, alignment: Alignment) -> Proof | None:
-    overlap = shared_polygon(picture, original, alignment.matrix)
-    if overlap is None:
-        return None
-    outline = transform(overlap, alignment.matrix @ picture.to_photo)
-    here = alignment.points[:: len(alignment.points) // _MATCHES_SHOWN + 1]
-    there = transform(here, alignment.matrix)
-    pairs = zip(_shares(here, query.size), _shares(there, original.size), strict=True)
-    return Proof(_shares(outline, original.size), tuple(pairs))
-
-
-def _shares(points: Floats, size: tuple[int, int]) -> tuple[tuple[float, float], ...]:
-    return tuple((x, y) for x, y in ((points + 0.5) / size).clip(0, 1).round(4).tolist())

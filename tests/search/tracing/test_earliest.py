@@ -1,7 +1,7 @@
 import pytest
 
 from eventa_search import SourceHit
-from eventa_search.search.tracing.earliest import earliest_use, is_older_than
+from eventa_search.search.tracing.answering.earliest import earliest_use, is_older_than
 
 
 def use(article_id, date=None, photo_date=None):

@@ -16,7 +16,7 @@ from eventa_search.errors import InputError
 from eventa_search.hits import SourceHits
 from eventa_search.imaging.decode import open_query
 from eventa_search.progress import progress
-from eventa_search.search.tracing.earliest import is_older_than
+from eventa_search.search.tracing.answering.earliest import is_older_than
 from eventa_search.search.tracing.reporting.finding import SourceFinding, find_sources
 
 if TYPE_CHECKING:

@@ -9,9 +9,14 @@ _DAY = len("2024-03-31")
 
 
 def earliest_use(copies: Sequence[SourceHit], unchecked: Sequence[SourceHit]) -> EarliestUse | None:
-    """`copies` are verified, the earliest first. `unchecked` may be copies, but have no file."""
+    """`copies` are verified, the earliest first. `unchecked` may be copies, but have no file.
+
+    A version that differs may be another frame, so it counts only if every copy differs.
+    """
     if not copies:
         return None
+    versions = [hit for hit in copies if hit.differs]
+    copies, versions = closest_copies(copies), versions if len(versions) < len(copies) else []
     uses = [hit for hit in copies if hit.article_id] or copies
     first = uses[0]
     for hit in uses:
@@ -21,6 +26,9 @@ def earliest_use(copies: Sequence[SourceHit], unchecked: Sequence[SourceHit]) ->
     kinds = {
         "Used on the same day, so perhaps first": [hit for hit in rivals if hit.date],
         "Used with no date, so perhaps earlier": [hit for hit in rivals if not hit.date],
+        "Perhaps used earlier, in a version that differs": [
+            hit for hit in versions if _may_precede(hit, first)
+        ],
         "Perhaps used earlier, in a photo whose file is missing or has changed": [
             hit for hit in unchecked if _may_precede(hit, first)
         ],
@@ -35,6 +43,11 @@ def earliest_use(copies: Sequence[SourceHit], unchecked: Sequence[SourceHit]) ->
     return EarliestUse(first, sure=not doubts, photo_date=taken, notes=(*doubts, *age))
 
 
+def closest_copies(copies: Sequence[SourceHit]) -> Sequence[SourceHit]:
+    """Those that do not differ or, if all do, all."""
+    return [hit for hit in copies if not hit.differs] or copies
+
+
 def is_older_than(
     claim: str, copies: Sequence[SourceHit], unchecked: Sequence[SourceHit]
 ) -> bool | None:
@@ -43,6 +56,8 @@ def is_older_than(
     def is_older(hit: SourceHit) -> bool:
         return any(date and is_before(date, claim) for date in (hit.date, hit.photo_date))
 
+    closest = closest_copies(copies)
+    copies, unchecked = closest, [*unchecked, *(hit for hit in copies if hit not in closest)]
     if any(map(is_older, copies)):
         return True
     uses = [hit for hit in [*copies, *unchecked] if hit.article_id]
