@@ -6,7 +6,7 @@ in WORK, so delete that folder after any change to the code or the index.
 
 import csv
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import mean, median
 from typing import TypeVar
@@ -14,6 +14,7 @@ from typing import TypeVar
 import click
 
 from benchmarks.support.source_arms import Arms, Case, Record, measured
+from benchmarks.support.tables import print_table
 from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.models.pool import ModelPool
 
@@ -87,7 +88,7 @@ def _by_edit(cases: list[Case], baseline: list[Record], default: list[Record]) -
                 *_quality([baseline[n] for n in chosen], [default[n] for n in chosen]),
             ]
         )
-    _table(["Edit", "Queries", "Baseline R@1", "R@1", "R@10", "Verified"], rows)
+    print_table(["Edit", "Queries", "Baseline R@1", "R@1", "R@10", "Verified"], rows)
 
 
 def _by_step(baseline: list[Record], default: list[Record]) -> None:
@@ -100,7 +101,7 @@ def _by_step(baseline: list[Record], default: list[Record]) -> None:
         settled = mean(float(step["settled"]) for step in steps)
         spent = round(1000 * mean(step["seconds"] for step in steps))
         rows.append([steps[0]["name"], *_recall(step["rank"] for step in steps), settled, spent])
-    _table(["Step", "R@1", "R@10", "Settled", "Mean ms"], rows)
+    print_table(["Step", "R@1", "R@10", "Settled", "Mean ms"], rows)
 
 
 def _gate(work: Path, arms: Arms, cases: list[Case], default: list[Record], count: int) -> None:
@@ -111,7 +112,7 @@ def _gate(work: Path, arms: Arms, cases: list[Case], default: list[Record], coun
     gated, deep = (mean(record[key] for record in timed) for key in ("gated_seconds", "seconds"))
     lost = sum(record["rank"] == 1 for record in retried) / len(cases)
     columns = ["Timed", "Gated s", "Deepest s", "Speed-up", "Most R@1 lost to the gate"]
-    _table(columns, [[len(timed), gated, deep, deep / gated, lost]])
+    print_table(columns, [[len(timed), gated, deep, deep / gated, lost]])
 
 
 def _false_proofs(arms: dict[str, list[Record]]) -> None:
@@ -120,7 +121,7 @@ def _false_proofs(arms: dict[str, list[Record]]) -> None:
         seconds = [record["seconds"] for record in records]
         false = sum(bool(record["false"]) for record in records)
         rows.append([name, len(records), false, median(seconds), mean(seconds)])
-    _table(["Queries", "Count", "Another photo verified", "Median s", "Mean s"], rows)
+    print_table(["Queries", "Count", "Another photo verified", "Median s", "Mean s"], rows)
 
 
 def _growth(work: Path, indexes: dict[str, Arms], cases: list[Case]) -> None:
@@ -129,7 +130,7 @@ def _growth(work: Path, indexes: dict[str, Arms], cases: list[Case]) -> None:
         baseline = measured(work / f"{prefix}baseline.jsonl", cases, arms.baseline)
         default = measured(work / f"{prefix}default.jsonl", cases, arms.default)
         rows.append([arms.size, *_quality(baseline, default)])
-    _table(["Photos", "Baseline R@1", "R@1", "R@10", "Verified"], rows)
+    print_table(["Photos", "Baseline R@1", "R@1", "R@10", "Verified"], rows)
 
 
 def _quality(baseline: list[Record], default: list[Record]) -> list[float]:
@@ -146,13 +147,6 @@ def _recall(ranks: Iterable[int]) -> list[float]:
 def _sample(items: list[ItemT], count: int) -> list[ItemT]:
     """A larger sample begins with the smaller one, whose records it can reuse."""
     return random.Random(0).sample(items, len(items))[:count]
-
-
-def _table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    for row in [columns, ["---"] * len(columns), *rows]:
-        cells = (f"{cell:.4f}" if isinstance(cell, float) else str(cell) for cell in row)
-        click.echo(f"| {' | '.join(cells)} |")
-    click.echo()
 
 
 if __name__ == "__main__":

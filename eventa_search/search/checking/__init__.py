@@ -1,0 +1,1 @@
+"""Setting a claim about a photo beside what the archive says of that photo."""

@@ -1,0 +1,96 @@
+"""A claim's places and names, against those that the archive gives."""
+
+from collections.abc import Iterator, Sequence
+
+from eventa_search.search.checking.places import Location, locations, may_meet, places_called
+from eventa_search.search.checking.testimony import Statement, Testimony, words_of
+from eventa_search.search.checking.verdicts import Finding
+from eventa_search.text.entities import Name, NameFinder
+from eventa_search.text.ngrams import FUNCTION_WORDS
+
+# Where most words have a capital, as in a headline, a capital marks no name.
+_MOST_CAPITALS = 0.75
+
+
+def where_findings(sentence: str, testimony: Testimony) -> Iterator[Finding]:
+    """Of several places, any may be the photo's, so they are contradicted only together."""
+    claimed = [*locations(sentence, testimony.names.names(sentence))]
+    found = [_placed(location, sentence, testimony) for location in claimed]
+    if any(finding.verdict != "contradicted" for finding in found):
+        found = [_silent(f.claim) if f.verdict == "contradicted" else f for f in found]
+    yield from found
+
+
+def who_findings(
+    sentence: str, testimony: Testimony, denial: Statement | None
+) -> Iterator[Finding]:
+    """`denial` is the statement that the model finds to contradict the sentence, if any."""
+    if _is_in_title_case(sentence):
+        return
+    names = testimony.names.names(sentence)
+    located = {name for location in locations(sentence, names) for name in location.names}
+    for name in (name for name in names if name not in located):
+        if said := _naming(name.text, testimony.closest(sentence)):
+            yield said.finding("who", "consistent", name.text, "The archive gives that name.")
+        elif denial and (other := _in_its_stead(name, sentence, denial, testimony.names)):
+            yield denial.finding("who", "contradicted", name.text, f"The archive names {other}.")
+        elif not places_called(name.text) or " " in name.text:
+            yield Finding("who", "unknown", name.text, "The archive does not give that name.")
+
+
+def _placed(claimed: Location, sentence: str, testimony: Testimony) -> Finding:
+    closest = testimony.closest(sentence)
+    if said := _naming(claimed.names[0].text, closest):
+        return said.finding("where", "consistent", claimed.text, "The archive names that place.")
+    given = [(s, at) for s in closest for at in locations(s.text, testimony.names.names(s.text))]
+    described = [(statement, at) for statement, at in given if statement.describes]
+    for statement, at in described or given:
+        if all(place.position is None for place in claimed.places) and _lies_in(at, claimed):
+            reason = f"The archive names {at.text}, which is there."
+            return statement.finding("where", "consistent", claimed.text, reason)
+    named = (name for s in testimony.statements for name in testimony.names.names(s.text))
+    if described and not any(may_meet(claimed.places, places_called(n.text)) for n in named):
+        statement, at = described[0]
+        reason = f"The archive places it in {at.text}."
+        return statement.finding("where", "contradicted", claimed.text, reason)
+    return _silent(claimed.text)
+
+
+def _lies_in(part: Location, whole: Location) -> bool:
+    """Many towns share a name, so only the largest of them is taken to be meant."""
+    place = part.places[0]
+    return any(
+        place.may_be_in_or_around(around) and (place.position or not around.country)
+        for around in whole.places
+    )
+
+
+def _silent(place: str) -> Finding:
+    return Finding("where", "unknown", place, "The archive does not name that place.")
+
+
+def _naming(name: str, statements: Sequence[Statement]) -> Statement | None:
+    """A title may be left out, as in "Barack Obama" for "President Barack Obama"."""
+    words = [word for word in words_of(name) if word not in FUNCTION_WORDS]
+    wanted = set(words[-2:])
+    return next((s for s in statements if wanted and wanted <= s.words), None)
+
+
+def _in_its_stead(name: Name, sentence: str, denial: Statement, finder: NameFinder) -> str | None:
+    """The archive's name that stands between the same words as the claim's."""
+    ours, said = _beside(name, sentence), set(words_of(sentence))
+    for other in finder.names(denial.text):
+        is_new = not set(words_of(other.text)) <= said
+        theirs = _beside(other, denial.text)
+        if is_new and any(a == b for a, b in zip(ours, theirs, strict=True)):
+            return other.text
+    return None
+
+
+def _beside(name: Name, text: str) -> tuple[list[str], list[str]]:
+    return words_of(text[: name.start])[-2:], words_of(text[name.end :])[:2]
+
+
+def _is_in_title_case(sentence: str) -> bool:
+    words = [word for word in sentence.split() if len(word) > 3 and word[0].isalpha()]
+    return len(words) > 3 and sum(w[0].isupper() for w in words) > _MOST_CAPITALS * len(words)

@@ -1,0 +1,121 @@
+"""A claim's dates, against the day that the photo was first used and the dates given for it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from eventa_search.archive.date_spellings import as_iso
+from eventa_search.dates import is_before, time_span
+from eventa_search.errors import InputError
+from eventa_search.search.checking.testimony import Statement, Testimony
+from eventa_search.search.checking.verdicts import Finding
+from eventa_search.text.entities import MONTHS
+
+_MONTH = "(?:" + "|".join(rf"{month}|{month[:3]}t?\b\.?" for month in MONTHS) + ")"
+_DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?", r"(?:1[89]|20)\d\d"
+_DATE = re.compile(
+    rf"(?<![\w$£€.,/-])(?:{_YEAR}-\d\d-\d\d|\d\d?[./]\d\d?[./]{_YEAR}"
+    rf"|(?:{_DAY} (?:of )?{_MONTH}|{_MONTH}(?: {_DAY}| of)?),? {_YEAR}|{_YEAR})(?![\w%]|[-–/.,]\d)",
+    re.IGNORECASE,
+)
+# As in "ahead of the 2024 election", which dates something other than the photo.
+_ELSEWHEN = re.compile(
+    r"\b(?:since|until|till|by|before|after|for|ahead of|between|and|to|than|due|born|founded|"
+    r"built|died|circa|around|about)\b(?: (?:in|on|the|an?|his|her|their|its|early|late))* $",
+    re.IGNORECASE,
+)
+# A bare number is a year only after such a word. Otherwise it may be a count.
+_BEFORE_A_YEAR = re.compile(
+    r"(?:\b(?:in|of|from|during|the|an?|early|late|spring|summer|autumn|fall|winter) |, |\(|^)$",
+    re.IGNORECASE,
+)
+_COUNTED = re.compile(r" (?:people|[a-z]{3,}s)\b")
+# Two places' calendars differ by up to a day, and a story follows its event by a few.
+_ZONES, _NEWS_DAYS = timedelta(days=1), timedelta(days=3)
+
+
+@dataclass(frozen=True)
+class _Date:
+    text: str
+    iso: str
+    dates_the_photo: bool
+
+    def meets(self, other: str) -> bool:
+        return not (is_before(self.iso, other) or is_before(other, self.iso))
+
+    def is_apart_from(self, other: str) -> bool:
+        return _is_well_before(self.iso, other) or _is_well_before(other, self.iso)
+
+
+def when_findings(claim: str, testimony: Testimony) -> Iterator[Finding]:
+    """Of several dates, any may be the photo's, so they are contradicted only together."""
+    dates = [*_dates_in(claim)]
+    found = [_judged(each, testimony) for each in dates if each.dates_the_photo]
+    if any(finding.verdict != "contradicted" for finding in found):
+        found = [finding for finding in found if finding.verdict != "contradicted"]
+    yield from found
+
+
+def _judged(claimed: _Date, testimony: Testimony) -> Finding:
+    stated = [(s, each) for s in testimony.statements for each in _dates_in(s.text)]
+    naming = [s for s, each in stated if each.iso.startswith(claimed.iso)]
+    records = sorted(_records(testimony), key=lambda record: time_span(record.text))
+    for record in records:
+        # A story may speak of a date that is still to come.
+        foresees = record.field == "date" and any(s.use is record.use for s in naming)
+        if _is_well_before(record.text, claimed.iso) and not foresees:
+            how = "already published" if record.field == "date" else "dated"
+            reason = f"The photo was {how} before that."
+            return record.finding("when", "contradicted", claimed.text, reason)
+    given = [(s, each) for s, each in stated if s.describes and each.dates_the_photo]
+    if given and not naming and all(claimed.is_apart_from(each.iso) for _, each in given):
+        reason = f"The archive dates it to {given[0][1].text}."
+        return given[0][0].finding("when", "contradicted", claimed.text, reason)
+    for statement in sorted(naming, key=lambda statement: not statement.describes):
+        return statement.finding("when", "consistent", claimed.text, "The archive gives that date.")
+    for record in records[:1]:
+        if _follows_closely(record.text, claimed):
+            reason = "The archive's first date for the photo fits."
+            return record.finding("when", "consistent", claimed.text, reason)
+    return Finding("when", "unknown", claimed.text, "The archive does not say when it was taken.")
+
+
+def _records(testimony: Testimony) -> Iterator[Statement]:
+    for use in testimony.uses:
+        for field, value in (("photo_date", use.hit.photo_date), ("date", use.hit.date)):
+            if value:
+                yield Statement(value, field, use)
+
+
+def _dates_in(text: str) -> Iterator[_Date]:
+    for match in _DATE.finditer(text):
+        before = text[max(0, match.start() - 30) : match.start()]
+        is_a_year = _BEFORE_A_YEAR.search(before) and not (
+            _COUNTED.match(text, match.end()) and not before.lower().endswith(("in ", "the "))
+        )
+        try:
+            iso = match[0] if match[0].isdigit() else as_iso(match[0])
+        except InputError:
+            continue
+        is_dating = not _ELSEWHEN.search(before) and (is_a_year or not match[0].isdigit())
+        yield _Date(match[0], iso, bool(is_dating))
+
+
+def _is_well_before(one: str, other: str) -> bool:
+    is_a_day = min(len(one), len(other)) >= len("2024-03-31")
+    if is_a_day:
+        return _day(other) - _day(one) > _ZONES
+    return is_before(one, other)
+
+
+def _follows_closely(record: str, claimed: _Date) -> bool:
+    if len(record) < len(claimed.iso):
+        return False
+    if len(claimed.iso) < len("2024-03-31"):
+        return claimed.meets(record)
+    return -_ZONES <= _day(record) - _day(claimed.iso) <= _NEWS_DAYS
+
+
+def _day(iso: str) -> date:
+    return date.fromisoformat(iso[:10])
