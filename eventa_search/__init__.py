@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from eventa_search.hits import ArticleHit, Hits, PhotoHit, Signal, SourceHit
     from eventa_search.indexing.writer import IndexWriter
     from eventa_search.maintenance.index import Index
+    from eventa_search.search.checking.verdicts import Check, Finding
     from eventa_search.search.searcher import Searcher
     from eventa_search.values import Article, Photo
 
@@ -20,8 +21,10 @@ __all__ = [
     "Caption",
     "CaptionRequest",
     "Captioner",
+    "Check",
     "EventaError",
     "Evidence",
+    "Finding",
     "Hits",
     "Index",
     "IndexWriter",
@@ -40,6 +43,7 @@ _HOMES = {
     "hits": ["ArticleHit", "Hits", "PhotoHit", "Signal", "SourceHit"],
     "indexing.writer": ["IndexWriter"],
     "maintenance.index": ["Index"],
+    "search.checking.verdicts": ["Check", "Finding"],
     "search.searcher": ["Searcher"],
     "values": ["Article", "Photo"],
 }

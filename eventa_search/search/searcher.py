@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from eventa_search.captioning.caption import Caption
     from eventa_search.imaging.decode import PhotoLike
     from eventa_search.search.captions import CaptionJob
+    from eventa_search.search.checking.verdicts import Check
 
 ItemT = TypeVar("ItemT")
 ResultT = TypeVar("ResultT")
@@ -106,6 +107,10 @@ class Searcher:
     def search_by_image(self, photo: PhotoLike, k: int = 10) -> SourceHits:
         """The articles that carry a photo, or look-alikes of it, each once."""
         return self.batch_search_by_image([photo], k)[0]
+
+    def check(self, photo: PhotoLike, claim: str) -> Check:
+        """Trace a photo, and set what is claimed of it beside the archive's words."""
+        return self.batch_check([photo], [claim])[0]
 
     def caption(
         self,
@@ -197,6 +202,18 @@ class Searcher:
         return self._in_chunks(
             lambda context, chunk: SourcePipeline(context).search([*map(open_query, chunk)], k),
             checked_list(photos),
+            _PHOTOS_A_CHUNK,
+        )
+
+    def batch_check(self, photos: Iterable[PhotoLike], claims: Iterable[str]) -> list[Check]:
+        from eventa_search.search.checking.pipeline import CheckPipeline, checked_claim
+
+        given, said = checked_list(photos), [*map(checked_claim, checked_list(claims))]
+        if len(given) != len(said):
+            raise InputError(f"{len(given)} photos were given with {len(said)} claims.")
+        return self._in_chunks(
+            lambda context, chunk: CheckPipeline(context).check(chunk),
+            list(zip(given, said, strict=True)),
             _PHOTOS_A_CHUNK,
         )
 
