@@ -69,6 +69,11 @@ class AccessToken:
         response.set_cookie(self._cookie, session, SESSION_SECONDS, secure=secure, httponly=True)
         return response
 
+    def signed_out(self) -> Response:
+        response = Response(status_code=204)
+        response.delete_cookie(self._cookie, httponly=True)
+        return response
+
     def _signature(self, text: str) -> str:
         return hmac.new(self._token.encode(), text.encode(), "sha256").hexdigest()
 

@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from eventa_search.errors import (
     EventaError,
@@ -52,13 +53,24 @@ def make_app(
             HTTPException: _refused,
         },
     )
-    app.state.service = Service(searcher, lanes or Lanes())
+    app.state.service = Service(searcher, lanes or Lanes(), has_token=bool(token))
     app.include_router(api)
     app.add_route("/", lambda _: FileResponse(STATIC / "index.html"), include_in_schema=False)
     app.add_route("/docs", lambda _: FileResponse(STATIC / "docs.html"), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_middleware(_head_as_get)
     app.add_middleware(Guard, token=token)
     return app
+
+
+def _head_as_get(app: ASGIApp) -> ASGIApp:
+    """Health checks send HEAD, which FastAPI's routes refuse. The HTTP server drops the body."""
+
+    async def handle(scope: Scope, receive: Receive, send: Send) -> None:
+        is_head = scope.get("method") == "HEAD"
+        await app({**scope, "method": "GET"} if is_head else scope, receive, send)
+
+    return handle
 
 
 async def _foreseen(request: Request, error: EventaError) -> Reply:

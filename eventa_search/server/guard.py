@@ -65,6 +65,8 @@ class _TokenCheck:
         path = request.scope["path"]
         if path.startswith("/static/"):
             return None
+        if (request.method, path) == ("DELETE", "/session"):
+            return self._token.signed_out()
         # The right token waits too, or the answer would still tell a guesser when to stop.
         if seconds := self._wrong.seconds_to_wait(request):
             cause = f"too many wrong tokens came from your address. Wait {seconds} seconds."

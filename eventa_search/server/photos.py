@@ -1,6 +1,5 @@
 """Photos as a browser can show them."""
 
-import base64
 import io
 from functools import lru_cache
 from pathlib import Path
@@ -44,10 +43,6 @@ def version_of(file: Path, indexed: bytes) -> str:
     """A name that changes with the file, so that no kept copy outlives it."""
     state = file.stat()
     return digest(indexed + f"{state.st_size} {state.st_mtime_ns}".encode()).hex()
-
-
-def data_url(image: Image.Image) -> str:
-    return f"data:image/jpeg;base64,{base64.b64encode(_scaled(image, _LARGE_SIDE)).decode()}"
 
 
 def _as_indexed(file: Path, indexed: bytes) -> bytes:

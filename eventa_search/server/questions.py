@@ -1,6 +1,6 @@
 """All that a request may say. Nothing here names code, a file or an address."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, get_origin
 
 from fastapi import UploadFile
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -10,6 +10,7 @@ from eventa_search.server.photos import Size
 
 MOST_HITS = 200
 MOST_UPLOAD_BYTES = 32_000_000
+_A_CLAIM = "A flood in Valencia in October 2024"
 
 HitCount = Annotated[int, Field(ge=1, le=MOST_HITS, description="How many hits.")]
 
@@ -21,7 +22,10 @@ class Question(BaseModel):
 
 
 class TextQuestion(Question):
-    q: str = Field(description="A description of the event or the photo, as plain text.")
+    q: str = Field(
+        description="A description of the event or the photo, as plain text.",
+        examples=["Rescuers row past a flooded church"],
+    )
     k: HitCount = 10
     since: str | None = Field(None, description="Only from this ISO 8601 date on.")
     until: str | None = Field(None, description="Only up to and including this date.")
@@ -55,7 +59,24 @@ class SourceQuestion(Upload):
     preview: bool = Field(False, description="Also return the photo as it was read, as a data URL.")
 
 
+class CheckQuestion(Upload):
+    claim: str = Field(description="What is said of the photo.", examples=[_A_CLAIM])
+
+
+class ReportQuestion(Upload):
+    claim: str | None = Field(
+        None, description="What is said of the photo, if that is to be checked."
+    )
+
+
 class CaptionQuestion(Upload):
     style: Style | None = Field(None, description="By default, the recipe's.")
     words: int | None = Field(None, ge=1, le=MOST_WORDS, description="The most words to write.")
     article_id: str | None = Field(None, description="The photo's article, if it is known.")
+
+
+def is_repeatable(name: str, kind: type[Question] = Question) -> bool:
+    """Whether some question takes a list under this name."""
+    field = kind.model_fields.get(name)
+    is_a_list = field is not None and get_origin(field.annotation) in (list, tuple)
+    return is_a_list or any(is_repeatable(name, narrower) for narrower in kind.__subclasses__())

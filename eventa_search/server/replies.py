@@ -11,6 +11,7 @@ from starlette.responses import JSONResponse
 from eventa_search import hits
 from eventa_search.captioning.caption import Sentence
 from eventa_search.captioning.evidence import Evidence
+from eventa_search.search.checking.verdicts import Finding, Verdict
 
 
 @dataclass(frozen=True)
@@ -66,16 +67,49 @@ class EarliestUse:
 
 
 @dataclass(frozen=True)
-class SourceReply:
-    """`found` is null if the search could not tell. `unchecked` may be copies, but have no file."""
+class Picture:
+    """The query, a panel of a collage, or a `pasted` part. `copies` has at most `k` of `uses`."""
 
-    found: bool | None
+    region: hits.Box
+    label: str
+    pasted: bool
+    differs: bool
+    notes: Sequence[str]
     uses: int
     earliest: EarliestUse | None
+    copies: Sequence[SourceHit]
+
+
+@dataclass(frozen=True)
+class SourceReply:
+    """`found` is null if the search could not tell. `unchecked` may be copies, but have no file.
+
+    If it `differs`, it is an edit or another frame. `uses` and `earliest` are the first picture's.
+    """
+
+    summary: str
+    found: bool | None
+    differs: bool
+    uses: int
+    earliest: EarliestUse | None
+    pictures: Sequence[Picture]
     unchecked: Sequence[SourceHit]
     hits: Sequence[SourceHit]
     warnings: Sequence[str]
     preview: str | None
+
+
+@dataclass(frozen=True)
+class CheckReply:
+    """Show `notes` with the `verdict`. `source` is null unless the photo was verified."""
+
+    verdict: Verdict
+    claim: str
+    source: SourceHit | None
+    findings: Sequence[Finding]
+    notes: Sequence[str]
+    warnings: Sequence[str]
+    pictures: Sequence[Picture]
 
 
 @dataclass(frozen=True)
@@ -122,6 +156,7 @@ class StatusReply:
     dated: bool
     generation: int
     style: str
+    has_token: bool
 
 
 @dataclass(frozen=True)
@@ -147,8 +182,20 @@ def _photo_urls(image_id: str, path: str | None) -> dict[str, Any]:
     return {"image_url": url, "thumbnail_url": url and f"{url}&size=thumbnail"}
 
 
-def earliest_use(use: hits.EarliestUse) -> EarliestUse:
+def _earliest_use(use: hits.EarliestUse) -> EarliestUse:
     return EarliestUse(SourceHit(**with_urls(use.hit)), use.sure, use.photo_date, use.notes)
+
+
+def pictures(found: hits.SourceHits, k: int) -> list[Picture]:
+    def reply(picture: hits.Picture) -> Picture:
+        values: dict[str, Any] = vars(picture) | {
+            "uses": len(picture.copies),
+            "earliest": picture.earliest and _earliest_use(picture.earliest),
+            "copies": [SourceHit(**with_urls(hit)) for hit in picture.copies[:k]],
+        }
+        return Picture(**values)
+
+    return list(map(reply, found.pictures))
 
 
 def with_urls(hit: hits.PhotoHit) -> dict[str, Any]:

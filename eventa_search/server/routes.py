@@ -1,25 +1,30 @@
 """The API. Each route hands its work, decoding and JSON included, to a lane."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, File, Query, Request, Response
+from starlette.responses import HTMLResponse
 
 from eventa_search.errors import InputError, NotIndexedError, PhotoError
 from eventa_search.imaging.decode import open_query
+from eventa_search.search.reporting.document import data_url, report_html
+from eventa_search.search.reporting.finding import find_sources
 from eventa_search.search.searcher import Searcher
 from eventa_search.server import questions, replies
 from eventa_search.server.disclosure import told
 from eventa_search.server.lanes import Lane, Lanes
-from eventa_search.server.photos import PhotoCache, data_url, version_of
+from eventa_search.server.photos import PhotoCache, version_of
 from eventa_search.server.replies import Reply, with_urls
 
 
 class Service:
     """What the routes of one app share."""
 
-    def __init__(self, searcher: Searcher, lanes: Lanes) -> None:
+    def __init__(self, searcher: Searcher, lanes: Lanes, *, has_token: bool) -> None:
         self.searcher, self.lanes, self.photos = searcher, lanes, PhotoCache()
+        self.has_token = has_token
 
     async def answer(self, lane: Lane, work: Callable[[], object]) -> Reply:
         return await lane.run(lambda: self._reply(vars(work())))
@@ -40,11 +45,21 @@ async def _no_query(request: Request) -> None:
         raise InputError(f"{name}: this route takes form fields, and nothing in its URL.")
 
 
+async def _each_once(request: Request) -> None:
+    """Of a field that is given twice, only the last would be read."""
+    given = [*request.query_params.multi_items(), *(await request.form()).multi_items()]
+    for name, count in Counter(name for name, _ in given).items():
+        if count > 1 and not questions.is_repeatable(name):
+            raise InputError(f"{name}: it was given {count} times, and this route takes one.")
+
+
 Served = Annotated[Service, Depends(_service)]
 Text = Annotated[questions.TextQuestion, Query()]
 
 _REFUSED: dict[str, Any] = {"model": replies.Refusal, "description": "Refused"}
-api = APIRouter(prefix="/api", responses={"4XX": _REFUSED, "5XX": _REFUSED})
+api = APIRouter(
+    prefix="/api", responses={"4XX": _REFUSED, "5XX": _REFUSED}, dependencies=[Depends(_each_once)]
+)
 
 
 @api.get("/images", response_model=replies.ImagesReply)
@@ -80,10 +95,14 @@ async def source(service: Served, asked: Annotated[questions.SourceQuestion, Fil
     def trace() -> replies.SourceReply:
         image = open_query(asked.photo.file.read())
         hits = service.searcher.search_by_image(image, asked.k)
+        pictures = replies.pictures(hits, asked.k)
         return replies.SourceReply(
+            summary=hits.summary,
             found=hits.found,
-            uses=len(hits.copies),
-            earliest=replies.earliest_use(hits.earliest) if hits.earliest else None,
+            differs=hits.differs,
+            uses=pictures[0].uses if pictures else 0,
+            earliest=pictures[0].earliest if pictures else None,
+            pictures=pictures,
             unchecked=[replies.SourceHit(**with_urls(hit)) for hit in hits.unchecked[: asked.k]],
             hits=[replies.SourceHit(**with_urls(hit)) for hit in hits],
             warnings=hits.warnings,
@@ -91,6 +110,37 @@ async def source(service: Served, asked: Annotated[questions.SourceQuestion, Fil
         )
 
     return await service.answer(service.lanes.traces, trace)
+
+
+@api.post("/check", response_model=replies.CheckReply, dependencies=[Depends(_no_query)])
+async def check(service: Served, asked: Annotated[questions.CheckQuestion, File()]) -> Reply:
+    """Whether the archive contradicts what is claimed of a photo, with its words on each point."""
+
+    def judge() -> replies.CheckReply:
+        result = service.searcher.check(asked.photo.file.read(), asked.claim)
+        values: dict[str, Any] = vars(result) | {
+            "source": result.source and replies.SourceHit(**with_urls(result.source)),
+            "pictures": replies.pictures(result.trace, questions.MOST_HITS),
+        }
+        del values["trace"]
+        return replies.CheckReply(**values)
+
+    return await service.answer(service.lanes.traces, judge)
+
+
+@api.post("/report", response_class=HTMLResponse, dependencies=[Depends(_no_query)])
+async def report(service: Served, asked: Annotated[questions.ReportQuestion, File()]) -> Response:
+    """A photo's trace, and the findings on any claim, to hand to an editor."""
+
+    def write() -> Response:
+        content = asked.photo.file.read()
+        [finding] = find_sources(service.searcher, [open_query(content)], [asked.claim or None])
+        page = report_html(finding, asked.photo.filename or "photo", content)
+        return HTMLResponse(
+            page, headers={"Content-Disposition": "attachment; filename=report.html"}
+        )
+
+    return await service.lanes.traces.run(write)
 
 
 @api.post("/caption", response_model=replies.CaptionReply, dependencies=[Depends(_no_query)])
@@ -167,6 +217,8 @@ async def status(service: Served) -> Reply:
 
     def read() -> replies.StatusReply:
         style = service.searcher.settings["caption"]["style"]
-        return replies.StatusReply(**vars(service.searcher.holdings()), style=style)
+        return replies.StatusReply(
+            **vars(service.searcher.holdings()), style=style, has_token=service.has_token
+        )
 
     return await service.answer(service.lanes.look_ups, read)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image
 
 from eventa_search.arrays import Floats
 from eventa_search.errors import InputError, ModelError
 from eventa_search.hits import Picture, SourceHits
+from eventa_search.imaging.decode import PhotoLike, open_query
 from eventa_search.models.scorers.entailment import LABELS
 from eventa_search.search.checking.judging import judge
 from eventa_search.search.checking.testimony import Testimony, Use
@@ -42,9 +42,9 @@ class CheckPipeline:
         self._context = context
         self._warnings: list[str] = []
 
-    def check(self, images: Sequence[Image.Image], claims: Sequence[str]) -> list[Check]:
-        traces = SourcePipeline(self._context).search(images, _HITS)
-        return list(map(self._judged, traces, claims))
+    def check(self, asked: Sequence[tuple[PhotoLike, str]]) -> list[Check]:
+        traces = SourcePipeline(self._context).search([open_query(p) for p, _ in asked], _HITS)
+        return list(map(self._judged, traces, (claim for _, claim in asked)))
 
     def _judged(self, trace: SourceHits, claim: str) -> Check:
         if trace.earliest is None:

@@ -1,10 +1,13 @@
 // Which view the URL names, and the ways in which a photo can arrive.
-import { status } from "./shared/api.js";
+import { request, status } from "./shared/api.js";
 import { byId, counted, fill } from "./shared/dom.js";
 import { showSearch } from "./search/search.js";
-import { trace } from "./trace/trace.js";
+import { heldPhoto } from "./trace/held.js";
+import { showTrace } from "./trace/trace.js";
 
 const TITLES = { search: "Search", trace: "Trace a photo" };
+// The photo last traced. Each is an entry in the history, so that Back and Reload return to it.
+let traced = null;
 
 function show() {
   const asked = new URLSearchParams(location.search);
@@ -16,16 +19,16 @@ function show() {
   document.title = `${TITLES[view]} · eventa-search`;
   byId("detail").close();
   if (view === "search") showSearch(asked);
+  else showTrace((traced = history.state));
 }
 
-function go(url) {
-  if (url !== location.href) history.pushState(null, "", url);
+function go(url, state = url === byId("to-trace").href ? traced : null) {
+  if (url !== location.href || state?.id !== history.state?.id) history.pushState(state, "", url);
   show();
 }
 
-function take(file) {
-  go(byId("to-trace").href);
-  trace(file);
+async function take(file) {
+  go(byId("to-trace").href, await heldPhoto(file));
 }
 
 for (const link of document.querySelectorAll("nav a")) {
@@ -36,6 +39,11 @@ for (const link of document.querySelectorAll("nav a")) {
   });
 }
 addEventListener("popstate", show);
+
+byId("sign-out").addEventListener("click", ({ target }) => request("/session", { method: "DELETE" }).then(
+  () => location.assign("/"),
+  () => fill(target, "Not signed out. Try again"),
+));
 
 byId("photo").addEventListener("change", ({ target }) => {
   if (target.files.length) take(target.files[0]);
@@ -69,4 +77,8 @@ addEventListener("keydown", (event) => {
 
 show();
 if (!location.search) byId("q").focus();
-status.then((index) => index && fill(byId("holdings"), `${counted(index.articles, "article")} · ${counted(index.photos, "photo")}`));
+status.then((index) => {
+  if (!index) return;
+  fill(byId("holdings"), `${counted(index.articles, "article")} · ${counted(index.photos, "photo")}`);
+  byId("sign-out").hidden = !index.has_token;
+});

@@ -1,8 +1,10 @@
 // The API's reference, drawn from its OpenAPI description.
-import { ask } from "./shared/api.js";
-import { el, table, withCode } from "./shared/dom.js";
+import { ask, status } from "./shared/api.js";
+import { copyButton, el, table, withCode } from "./shared/dom.js";
 
 const { paths, components } = await ask("/openapi.json");
+const hasToken = (await status)?.has_token;
+const FILES = { "text/html": "report.html", "image/*": "archived.jpg" };
 const nameOf = (schema) => schema.$ref.split("/").pop();
 
 function typeOf(schema) {
@@ -12,7 +14,7 @@ function typeOf(schema) {
   if (schema.enum) return schema.enum.join(", ");
   if (schema.contentMediaType || schema.format === "binary") return "file";
   if (schema.items) return ["list of ", typeOf(schema.items)];
-  if (schema.prefixItems) return ["pair of ", typeOf(schema.prefixItems[0])];
+  if (schema.prefixItems) return [`${schema.prefixItems.length} of `, typeOf(schema.prefixItems[0])];
   if (schema.additionalProperties) return ["map to ", typeOf(schema.additionalProperties)];
   return "maximum" in schema ? `${schema.minimum} to ${schema.maximum}` : schema.type;
 }
@@ -25,14 +27,28 @@ function inputsOf({ parameters = [], requestBody }) {
   ));
 }
 
+function example(path, operation) {
+  const flag = operation.requestBody ? "--form-string" : "--data-urlencode";
+  const fields = inputsOf(operation).filter(({ required }) => required).map(({ name, schema }) => (
+    typeOf(schema) === "file" ? `-F ${name}=@photo.jpg` : `${flag} '${name}=${schema.examples?.[0] ?? name.toUpperCase()}'`
+  ));
+  const [type] = Object.keys(operation.responses[200].content);
+  return [
+    "curl", !operation.requestBody && fields.length && "-G", location.origin + path,
+    hasToken && '-H "Authorization: Bearer $EVENTA_TOKEN"', ...fields, FILES[type] && `-o ${FILES[type]}`,
+  ].filter(Boolean).join(" ");
+}
+
 function route(method, path, operation) {
   const rows = inputsOf(operation).map(({ name, schema, required }) => [
     el("code", {}, name), typeOf(schema), required ? "Required" : `${schema.default ?? ""}`, schema.description,
   ]);
   const reply = operation.responses[200].content["application/json"]?.schema;
+  const command = example(path, operation);
   return el("section", { class: "panel" },
     el("h2", {}, el("code", {}, `${method.toUpperCase()} ${path}`)),
-    el("p", {}, operation.description, " Returns ", reply ? typeOf(reply) : "an image", "."),
+    el("p", {}, operation.description, " Returns ", reply ? typeOf(reply) : "a file", "."),
+    el("div", { class: "example" }, el("pre", {}, command), copyButton("Copy", () => command)),
     rows.length > 0 && table([operation.requestBody ? "Form field" : "Parameter", "Type", "Default", "Meaning"], rows));
 }
 

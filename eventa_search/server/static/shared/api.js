@@ -1,29 +1,33 @@
 // Asking the server.
 
-export async function ask(url, options = {}) {
+export const ask = async (url, options) => (await request(url, options)).json();
+
+export async function request(url, options = {}) {
   const answer = await fetch(url, options).catch(() => {
     throw new Error("The server did not answer. Check that it is still running.");
   });
-  if (answer.ok) return answer.json();
+  if (answer.ok) return answer;
   if (answer.status === 401) throw new Error("You are signed out. Reload the page to sign in.");
   const { detail } = await answer.json().catch(() => ({}));
   throw Object.assign(new Error(detail ?? `The server failed, with status ${answer.status}.`), { status: answer.status });
 }
 
-export function upload(url, fields, signal) {
+export function posting(fields, signal) {
   const body = new FormData();
   for (const [name, value] of Object.entries(fields)) if (value != null) body.set(name, value);
-  return ask(url, { method: "POST", body, signal });
+  return { method: "POST", body, signal };
 }
+
+export const upload = (url, fields, signal) => ask(url, posting(fields, signal));
 
 // Returns a function that runs one request at a time, so that a late answer never replaces a newer.
 export function newestOnly() {
   let running;
-  return async (request, onAnswer, onError) => {
+  return async (send, onAnswer, onError) => {
     running?.abort();
     const { signal } = (running = new AbortController());
     try {
-      const answer = await request(signal);
+      const answer = await send(signal);
       if (!signal.aborted) onAnswer(answer);
     } catch (error) {
       if (!signal.aborted) onError(error);

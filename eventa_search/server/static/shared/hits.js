@@ -17,6 +17,8 @@ export const altOf = (hit) => (hit.article_id ? `Photo from â€œ${titleOf(hit)}â€
 // The day is the one on the date's own clock, and a date may be only a year, or a month.
 export const dayOf = (date) => (date.length === 4 ? date : (date.length === 7 ? MONTH : DAY).format(new Date(date.slice(0, 10))));
 
+export const withDays = (text) => text.replace(/\b\d{4}-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12]\d|3[01])(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?)?(?![\w-])/g, dayOf);
+
 export function photo(url, alt) {
   const missing = () => el("span", { class: "missing quiet" }, "No file");
   if (!url) return missing();

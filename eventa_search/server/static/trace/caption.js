@@ -2,14 +2,9 @@
 import { newestOnly, status, upload } from "../shared/api.js";
 import { openHit } from "../shared/detail.js";
 import { copyButton, el, failure, fill, waiting, warnings } from "../shared/dom.js";
+import { quotation } from "./quotation.js";
 
 const STYLES = { story: "Story", cutline: "Cutline", alt: "Alt text" };
-const FIELDS = {
-  title: "Headline",
-  date: "Date of publication",
-  photo_caption: "The photo’s own caption",
-  photo_date: "The photo’s date",
-};
 const run = newestOnly();
 let style;
 
@@ -22,6 +17,9 @@ export function captionPanel(file, source) {
     run(
       (signal) => upload("/api/caption", { photo: file, style, article_id: source?.article_id }, signal),
       (caption) => {
+        if (!caption.source?.article_id && !caption.evidence.photo_caption && !source?.article_id) {
+          return fill(body, el("p", { class: "notice" }, "The archive has no article or caption for this photo, so there is nothing to write from."));
+        }
         fill(body, written(caption, source ?? caption.source));
         fill(actions, copyButton("Copy caption", () => caption.text));
       },
@@ -71,7 +69,7 @@ function support({ spans, unsupported }, source) {
   return [
     unsupported.length > 0 && el("p", { class: "flag" }, `Not in the source: ${unsupported.join(", ")}`),
     !spans.length && el("p", { class: "quiet" }, "This sentence is not taken from the article."),
-    spans.map(({ field, text }) => el("blockquote", { dir: "auto" }, text, el("cite", { class: "quiet" }, FIELDS[field] ?? "The article’s text"))),
+    spans.map(({ field, text }) => quotation(field, text)),
     inText.length > 0 && el("button", { type: "button", onclick: () => openHit([source], 0, inText) }, "Show in the article"),
   ];
 }
