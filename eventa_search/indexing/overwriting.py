@@ -32,6 +32,7 @@ _NO_PART_OF_RANKING = {
     "source",
     "caption",
     "late_seconds",
+    "entailment",
 }
 
 
