@@ -26,8 +26,8 @@ from eventa_search.index.snapshot import Snapshot
 from eventa_search.index.vectors.growing import LATE
 from eventa_search.models.pool import ModelPool
 from eventa_search.search.context import SearchContext
-from eventa_search.search.period import Period
-from eventa_search.search.unfinished.shortlists import search_images
+from eventa_search.search.desk.asking import find_photos
+from eventa_search.search.filters.selection import Selection
 
 EXISTING = click.Path(exists=True, path_type=Path)
 OURS = (sys.executable, "-m", "eventa_search")
@@ -74,7 +74,9 @@ def ask(
         started = time.perf_counter()
         if not keep:
             shutil.rmtree(snapshot.store / LATE, ignore_errors=True)
-        [hits] = search_images(SearchContext(snapshot, models), [query.text], 10, Period())
+        [hits] = find_photos(
+            SearchContext(snapshot, models), [query.text], 10, Selection(), group=False
+        )
         answers.append(([hit.image_id for hit in hits], time.perf_counter() - started))
     if not keep:
         shutil.rmtree(snapshot.store / LATE)

@@ -25,10 +25,23 @@ class Signal:
 
 
 @dataclass(frozen=True)
+class Use:
+    """An article that ran a photo, with the caption, credit and rights that it had there."""
+
+    article_id: str
+    title: str
+    date: str | None
+    url: str | None
+    caption: str | None
+    credit: str | None
+    rights: Mapping[str, str] = field(hash=False)
+
+
+@dataclass(frozen=True)
 class ArticleHit:
     """An article. `date` is ISO 8601, and `passage` is the part that matched best.
 
-    `metadata` holds the archive's other columns.
+    `metadata` holds the archive's other columns, and `words` the query's words that it has.
     """
 
     article_id: str
@@ -40,6 +53,7 @@ class ArticleHit:
     signals: Mapping[str, Signal] = field(hash=False)
     _: KW_ONLY
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    words: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,6 +62,9 @@ class PhotoHit:
 
     `path` is None with no photo folder. `title`, `date`, `url`, `passage` and `metadata` are the
     article's. The fields from `caption` on are the photo's, from the archive or else its file.
+
+    `restrictions` holds all terms of use that its file or any of its `uses` states, word for word.
+    `words` are the query's words that it has, and `duplicates` the photos that were folded into it.
     """
 
     image_id: str
@@ -66,6 +83,12 @@ class PhotoHit:
     credit: str | None = None
     photo_date: str | None = None
     photo_metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    width: int | None = None
+    height: int | None = None
+    uses: tuple[Use, ...] = ()
+    restrictions: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+    duplicates: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -106,10 +129,21 @@ class SourceHit(PhotoHit):
 
 
 class Hits(list[HitT]):
-    """Hits, best first. `warnings` says what the search had to do without."""
+    """Hits, best first. `warnings` says what the search had to do without.
 
-    def __init__(self, hits: Iterable[HitT] = (), warnings: Iterable[str] = ()) -> None:
+    `absent` holds the query's words that the archive lacks, and `suggestion` the query respelt.
+    """
+
+    def __init__(
+        self,
+        hits: Iterable[HitT] = (),
+        warnings: Iterable[str] = (),
+        *,
+        absent: Iterable[str] = (),
+        suggestion: str | None = None,
+    ) -> None:
         super().__init__(hits)
+        self.absent, self.suggestion = tuple(absent), suggestion
         self.warnings = tuple(dict.fromkeys(warnings))
 
 

@@ -117,7 +117,8 @@ class Description:
     def lines(self) -> list[str]:
         """The text that is searched."""
         others = (", ".join(_texts(self.metadata.get(name))) for name in _SEARCHED_METADATA)
-        return [*filter(None, [self.caption, ", ".join(self.keywords), *others, self.credit])]
+        lines = [self.caption, ", ".join(self.keywords), *others, self.credit]
+        return [*dict.fromkeys(filter(None, lines))]
 
     def unencoded_lines(self) -> list[str]:
         """What is searched too, of a photo's file."""

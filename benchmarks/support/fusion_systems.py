@@ -17,7 +17,7 @@ from eventa_search.ranking.fusion import reciprocal_rank_fusion, score_sum
 from eventa_search.recipes.ranking import FUSION
 from eventa_search.search.articles.pipeline import ArticlePipeline
 from eventa_search.search.context import SearchContext
-from eventa_search.search.period import Period
+from eventa_search.search.filters.selection import Selection
 from eventa_search.search.photos.join import photo_weights
 from eventa_search.search.photos.pipeline import PhotoPipeline
 from eventa_search.tuning.examples import DEPTH, Example, Judged, collect
@@ -155,10 +155,11 @@ class Systems:
     def _searched(self, group: str, name: str, context: SearchContext) -> System:
         def search(texts: list[str]) -> list[list[str]]:
             if self._photos:
-                photos = PhotoPipeline(context).search(texts, DEPTH, Period())
-                return [[hit.image_id for hit in hits] for hits in photos]
-            articles = ArticlePipeline(context).search(texts, DEPTH, Period())
-            return [[hit.article_id for hit in hits] for hits in articles]
+                found = PhotoPipeline(context).search(texts, DEPTH, Selection().of_links(context))
+            else:
+                allowed = Selection().of_articles(context)
+                found = ArticlePipeline(context).search(texts, DEPTH, allowed)
+            return [[match.id for match in matches] for matches in found]
 
         def timed() -> tuple[list[list[str]], float]:
             # The first search loads the models.

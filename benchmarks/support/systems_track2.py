@@ -19,7 +19,7 @@ from eventa_search.index.folder import IndexFolder
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.models.pool import ModelPool
 from eventa_search.search.context import SearchContext
-from eventa_search.search.period import Period
+from eventa_search.search.filters.selection import Selection
 from eventa_search.search.photos.pipeline import PhotoPipeline
 from eventa_search.tuning.examples import DEPTH, Judged, read_judged
 from eventa_search.values import photos_of
@@ -82,13 +82,13 @@ def _build(data: Path, folder: Path, count: int, recipes: Sequence[str]) -> Path
 def _row(label: str, context: SearchContext, queries: Sequence[Judged]) -> str:
     pipeline = PhotoPipeline(context)
     # The first search loads the models.
-    pipeline.search([queries[0].text], DEPTH, Period())
+    pipeline.search([queries[0].text], DEPTH, Selection().of_links(context))
     started = time.process_time()
-    found = pipeline.search([query.text for query in queries], DEPTH, Period())
+    found = pipeline.search([query.text for query in queries], DEPTH, Selection().of_links(context))
     seconds = (time.process_time() - started) / len(queries)
     answers = list(zip(queries, found, strict=True))
     metrics = ranking_values(
-        {query.id: [hit.image_id for hit in hits] for query, hits in answers},
+        {query.id: [hit.id for hit in hits] for query, hits in answers},
         {query.id: query.photos for query in queries},
         depth=DEPTH,
     )
@@ -98,7 +98,7 @@ def _row(label: str, context: SearchContext, queries: Sequence[Judged]) -> str:
         return overall({name: means[..., place] for place, name in enumerate(_WEIGHTS)}, _WEIGHTS)
 
     low, high = confidence_interval(values, figure)
-    first = np.mean([bool(hits) and hits[0].article_id in q.articles for q, hits in answers])
+    first = np.mean([bool(hits) and hits[0].article.id in q.articles for q, hits in answers])
     # A missing stage is told under the table. Any other loss belongs to the row.
     lost = {w.partition(":")[0] for hits in found for w in hits.warnings if "stage" not in w}
     cells = [

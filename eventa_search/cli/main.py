@@ -11,7 +11,7 @@ from eventa_search.errors import EventaError
 
 # Each command is in a module of its own name, in the folder that lists it.
 _FOLDERS = {
-    "asking": "demo search source check caption serve",
+    "asking": "demo search show source check caption serve",
     "indexes": "index train tune recipes fetch",
     "runs": "run evaluate fuse",
 }

@@ -29,6 +29,7 @@ _UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_QUARTER_TURNS = [_UPRIGHT[orientation] for orientation in range(5, 9)]
 
 
 def open_photo(photo: PhotoLike, *, size: int | None = None) -> Image.Image:
@@ -47,6 +48,15 @@ def open_query(photo: PhotoLike) -> Image.Image:
     image = open_photo(photo, size=_QUERY_SIDE)
     factor = min(image.size) // _QUERY_SIDE
     return image.reduce(factor) if factor > 1 else image
+
+
+def shown_size(photo: PhotoLike) -> tuple[int, int]:
+    """The width and height that `open_photo` would give, from the header alone."""
+    with opened(photo) as image:
+        # Pillow turns a TIFF itself, and would decode a PNG to look for Exif after its pixels.
+        is_settled = image.format == "TIFF" or (image.format == "PNG" and "exif" not in image.info)
+        is_on_its_side = not is_settled and _turn_upright(image) in _QUARTER_TURNS
+        return (image.height, image.width) if is_on_its_side else image.size
 
 
 @contextmanager

@@ -119,6 +119,8 @@ class Manifest(Settings):
     scanned: dict[str, int] = Field(default_factory=dict)
     # How the archive's files are read: each field's columns, the latest first.
     columns: dict[str, list[str]] = Field(default_factory=dict)
+    # For each status column, the values that take an article down.
+    takedown: dict[str, list[str]] = Field(default_factory=dict)
     date_order: str | None = None
     articles_at_last_fit: int = 0
     adapter: Adapter | None = None

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from eventa_search.index.catalogue.sizes import record_sizes
 from eventa_search.index.draft import Draft
 from eventa_search.index.folder import FORMAT_VERSION
 from eventa_search.index.manifest import FORMAT_1_SIGLIP, SIGLIP
@@ -23,6 +24,7 @@ def migrate(draft: Draft) -> None:
     _keep_projections(draft)
     _rename_stage(draft, FORMAT_1_SIGLIP, SIGLIP)
     update_cards(draft, stored_recipe(draft.manifest.recipe).passage_words)
+    record_sizes(draft.catalogue, draft.photos().values())
     draft.update(format=FORMAT_VERSION)
 
 

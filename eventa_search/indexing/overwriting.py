@@ -42,7 +42,8 @@ def begin_overwriting(
     """Start the new store. None means that the old one is too damaged to give more than vectors."""
     try:
         old = session.continue_store()
-        kept = ["columns", "date_order", *["recipe", "recipe_name", "own_scorers"] * keep_recipe]
+        kept = ["columns", "takedown", "date_order"]
+        kept += ["recipe", "recipe_name", "own_scorers"] * keep_recipe
         fresh = fresh.model_copy(update={name: getattr(old.manifest, name) for name in kept})
         copy_ledgers(old, session.begin_store(fresh))
     except StorageError as error:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from eventa_search.index.catalogue.records import article_to_json
+from eventa_search.index.catalogue.sizes import put_sizes, stored_sizes
 from eventa_search.index.draft import Draft, NewArticle
 from eventa_search.index.manifest import Adapter
 from eventa_search.indexing.ingest.cataloguing import insert_in_batches
@@ -23,7 +24,9 @@ def copy_live_rows(source: Draft, target: Draft, *, without: Collection[str] = (
     pairs = zip(tables.given_articles(rows), tables.stored_articles(rows), strict=True)
     counted = progress(pairs, label="Copying", unit="articles", total=len(rows))
     insert_in_batches(target, (NewArticle(a, article_to_json(a), stored) for a, stored in counted))
-    target.put_photos(source.photos().values())
+    photos, sizes = source.photos().values(), stored_sizes(source.catalogue)
+    target.put_photos(photos)
+    put_sizes(target.catalogue, {p.digest: sizes[p.digest] for p in photos if p.digest in sizes})
     copy_ledgers(source, target)
 
     def carried(file: str | None) -> str | None:

@@ -12,6 +12,7 @@ from eventa_search.archive.articles.corrections import Earlier
 from eventa_search.archive.articles.fields import remembered_columns
 from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.errors import InputError, StorageError
+from eventa_search.index.catalogue.sizes import record_sizes
 from eventa_search.index.catalogue.tables import Tables
 from eventa_search.index.draft import Draft
 from eventa_search.index.folder import storage_errors
@@ -22,6 +23,7 @@ from eventa_search.indexing.ingest.cataloguing import catalogue_articles, restor
 from eventa_search.indexing.ingest.deletion import delete_items
 from eventa_search.indexing.ingest.folder_scan import scan_folder
 from eventa_search.indexing.ingest.rights import keep_rights
+from eventa_search.indexing.ingest.status import parse_rules, remembered_rules
 from eventa_search.indexing.ingest.takedowns import Takedowns
 from eventa_search.indexing.overwriting import Overwriting, begin_overwriting
 from eventa_search.indexing.session import WriteSession
@@ -74,6 +76,7 @@ class IndexWriter:
         self._has_lost_changes = False
         self._unscanned: dict[Path, _Scan] = {}
         self._tally = Counter[str]()
+        self._taken_down: set[str] = set()
         self._overwriting: Overwriting | None = None
         self._models = ModelPool(device)
         chosen = load_recipe(recipe or "default")
@@ -110,6 +113,7 @@ class IndexWriter:
         articles = {
             name: self._tally[name] for name in ("added", "changed", "unchanged", "kept out")
         }
+        articles |= {"taken down": count} if (count := self._tally["taken down"]) else {}
         return {**articles, "photos kept out": len(self._takedowns.photos_kept_out)}
 
     def add(
@@ -120,6 +124,7 @@ class IndexWriter:
         fields: Mapping[str, str] | None = None,
         date_order: str | None = None,
         encoding: str | None = None,
+        takedown: Iterable[str] | str | None = None,
         restore: bool = False,
         prune: bool = False,
     ) -> None:
@@ -130,14 +135,22 @@ class IndexWriter:
         `images` is the photo folder; it defaults to the one last given. Naming it also takes in
         its new and changed files, even those that no article uses. If most of its photos are
         gone, that is refused without `prune`. What was deleted stays out, unless `restore` is set.
+        `takedown` holds rules such as `Status=killed`, which delete an article, and are remembered.
         """
         draft = self._open_session().draft
         folder = _photo_folder(images, draft.manifest.photo_folder)
+        named_rules = parse_rules(takedown)
+        rules = remembered_rules(draft.manifest.takedown, named_rules)
         if isinstance(articles, str | os.PathLike):
             date_order = date_order or draft.manifest.date_order
-            earlier = Earlier(draft.snapshot().tables.given_article, draft.manifest.columns)
+            earlier = Earlier(draft.snapshot().tables.given_article, draft.manifest.columns, rules)
             articles = read_articles(
-                articles, fields, date_order=date_order, encoding=encoding, earlier=earlier
+                articles,
+                fields,
+                date_order=date_order,
+                encoding=encoding,
+                earlier=earlier,
+                required=[c for c, values in named_rules.items() if values],
             )
         elif fields or date_order or encoding:
             raise InputError(
@@ -149,7 +162,7 @@ class IndexWriter:
             needed = "--prune needs" if prune else "--restore needs articles, or"
             raise InputError(f"{needed} the folder that holds the photos. Add --images DIR.")
         with self._changing():
-            self._tally += catalogue_articles(
+            tally, statuses = catalogue_articles(
                 draft,
                 articles,
                 self._recipe.passage_words,
@@ -157,8 +170,13 @@ class IndexWriter:
                 self._takedowns,
                 restore=restore,
                 is_folder_named=images is not None,
+                rules=rules,
             )
+        self._tally += tally
+        self._taken_down -= statuses.keys()
+        self._taken_down |= {id for id, is_down in statuses.items() if is_down}
         draft.update(
+            takedown=rules,
             columns=remembered_columns(draft.manifest.columns, fields or {}),
             date_order=date_order or draft.manifest.date_order,
         )
@@ -191,6 +209,9 @@ class IndexWriter:
         session = self._session
         with self._closing_on_error():
             self._scan_folders(session.draft)
+            if live := sorted(filter(session.draft.digest_of, self._taken_down)):
+                delete_items(session.draft, self._takedowns, live, only_photos=False)
+                session.draft.drop_unused_photos()
             self._complete(session.draft, session.replaced)
             session.publish()
         self._abandon()
@@ -223,6 +244,7 @@ class IndexWriter:
             overwriting.take_rights()
             stages = [*map(overwriting.with_its_vectors, stages)]
         update_cards(draft, self._recipe.passage_words)
+        record_sizes(draft.catalogue, draft.new_photos())
         build = Build(draft, self._models, replaced, ray=self._ray, defer=self._defer)
         draft.put_photos(build.encode(stages, strict=self._strict))
         if overwriting:

@@ -69,6 +69,20 @@ class Index:
         names = stages.split(",") if isinstance(stages, str) else stages
         finish(self.path, stages=names, own_encoders=own, device=self._device, ray=ray)
 
+    def duplicates(self, *, images: PathLike | None = None) -> list[tuple[str, ...]]:
+        """Groups of the ids of photos that are copies of each other. `images` is a moved folder."""
+        from eventa_search.archive.photos.folder import PhotoFolder
+        from eventa_search.maintenance.duplicates import find_duplicates
+
+        moved_to = None if images is None else PhotoFolder(images).root
+        with self._reading() as snapshot:
+            unfinished = [
+                s.name for s in snapshot.manifest.unfinished() if s.settings.unit == "photo"
+            ]
+        self.finish(stages=unfinished)
+        with self._reading() as snapshot:
+            return find_duplicates(snapshot, moved_to, self._device)
+
     def compact(self) -> None:
         """Erase what was deleted or replaced, and return its space."""
         from eventa_search.maintenance import mending

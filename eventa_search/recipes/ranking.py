@@ -28,7 +28,7 @@ PHOTO_SIGNALS = {
 # The two scorers that every recipe has, so that a weight alone turns them on.
 CROSS_ENCODER, LIKELIHOOD = "cross_encoder", "likelihood"
 # Signals that the search itself adds to a hit.
-FUSION, JOIN, RECIPE = "fusion", "join", "recipe"
+FUSION, JOIN, RECIPE, LOOK_UP = "fusion", "join", "recipe", "look-up"
 SIGNAL_NAMES = (*ARTICLE_SIGNALS, *PHOTO_SIGNALS, CROSS_ENCODER, LIKELIHOOD, FUSION, JOIN, RECIPE)
 
 

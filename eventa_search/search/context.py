@@ -1,14 +1,18 @@
 """What every pipeline searches with: one generation, one recipe and the models."""
 
 import shlex
-from collections.abc import Hashable, Mapping, Sequence
+import threading
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+from cachetools import LRUCache
 
 from eventa_search.errors import ModelError, ModelLoadError, NotIndexedError, RecipeError
 from eventa_search.index.catalogue.records import StoredPhoto
+from eventa_search.index.lucene.opened import LexicalIndex
 from eventa_search.index.manifest import StageRecord
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.index.vectors.sparse_index import SparseIndex
@@ -17,8 +21,13 @@ from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.base import merged
 from eventa_search.recipes.loading import RecipeName, load_recipe, overridden, stored_recipe
 from eventa_search.recipes.recipe import Recipe
-from eventa_search.recipes.stages import Stage
+from eventa_search.recipes.stages import LuceneStage, Stage
+from eventa_search.search.filters.fields import Fields
 from eventa_search.values import Article, photos_of
+
+ValueT = TypeVar("ValueT")
+
+_MOST_REMEMBERED = 32
 
 
 class SearchContext:
@@ -59,6 +68,24 @@ class SearchContext:
         self.models.use_commits(manifest.commits())
         self.shared_scores: dict[Hashable, dict[Hashable, float]] | None = None
         self._sparse: dict[Hashable, SparseIndex] = {}
+        self.fields = Fields(self.tables, self.photo_root)
+        self._remembered = LRUCache[Hashable, Any](_MOST_REMEMBERED)
+        self._remembering = threading.Lock()
+
+    def remembered(self, key: Hashable, make: Callable[[], ValueT]) -> ValueT:
+        """Something that follows from this generation alone, and is kept while it is in use."""
+        with self._remembering:
+            value = self._remembered.get(key)
+        if value is None:
+            value = make()
+            with self._remembering:
+                self._remembered[key] = value
+        return value
+
+    def lexical(self) -> LexicalIndex | None:
+        """The recipe's first BM25 stage that the index has, even if it ranks nothing."""
+        found = map(self.snapshot.manifest.find, self.recipe.stages_of(LuceneStage).values())
+        return next((self.snapshot.lexical(record) for record in found if record), None)
 
     def under(self, recipes: Sequence[Recipe]) -> list["SearchContext"]:
         """This context under each recipe, for one search, in which they share scorers' results."""

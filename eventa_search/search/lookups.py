@@ -12,7 +12,6 @@ from eventa_search.hits import PhotoHit
 from eventa_search.index.catalogue.records import StoredPhoto
 from eventa_search.search.context import SearchContext
 from eventa_search.search.matches import Appearance, first_appearance, photo_fields
-from eventa_search.search.period import Period
 from eventa_search.text.cleaning import clean_article
 from eventa_search.values import photos_of
 
@@ -70,7 +69,7 @@ def described_photo(context: SearchContext, image_id: str) -> PhotoHit:
     photo = _usable_photo(context, image_id)
     if photo is None:
         raise NotIndexedError(f"the index has no photo with the id {image_id!r}.")
-    return _unscored(context, [first_appearance(context.tables, photo, Period())])[0]
+    return _unscored(context, [first_appearance(context.tables, photo)])[0]
 
 
 def photo_file(context: SearchContext, image_id: str) -> tuple[Path, bytes]:

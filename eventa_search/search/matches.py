@@ -10,22 +10,29 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from eventa_search.hits import ArticleHit, Hits, PhotoHit, Signal
+from eventa_search.arrays import Ints, Mask
+from eventa_search.hits import ArticleHit, PhotoHit, Signal, Use
 from eventa_search.index.catalogue.records import GivenDetails, StoredArticle, StoredPhoto, is_card
+from eventa_search.index.catalogue.sizes import photo_sizes
 from eventa_search.index.catalogue.tables import Tables
 from eventa_search.search.context import SearchContext
-from eventa_search.search.period import Period
+from eventa_search.text.rights import restrictions_in, rights_in
+from eventa_search.values import Description
+
+Words = Sequence[tuple[str, ...]]
 
 
 @dataclass(frozen=True)
 class Match:
-    """An article or a card and, in a search for photos, one of its photos."""
+    """An article or a card, its row and, in a search for photos, one of its photos."""
 
+    row: int
     article: StoredArticle
     passage: str
     score: float
     signals: Mapping[str, Signal]
     photo: StoredPhoto | None = None
+    duplicates: tuple[str, ...] = ()
 
     @property
     def id(self) -> str:
@@ -40,44 +47,85 @@ class Appearance(NamedTuple):
     passage: str = ""
 
 
-def article_hits(tables: Tables, matches: Hits[Match]) -> Hits[ArticleHit]:
-    given = tables.given_details(match.id for match in matches)
-    hits = (
+def article_matches(
+    tables: Tables, rows: Sequence[int], *, signals: Mapping[str, Signal] | None = None
+) -> list[Match]:
+    """Unscored, each with its opening."""
+    pairs = zip(rows, tables.stored_articles(rows), strict=True)
+    return [Match(row, article, _beside(article, 0), 0.0, signals or {}) for row, article in pairs]
+
+
+def photo_matches(
+    tables: Tables, links: Sequence[int], *, signals: Mapping[str, Signal] | None = None
+) -> list[Match]:
+    """Unscored, each with the passage beside the photo."""
+    rows, places = tables.links.article[links].tolist(), tables.links.position[links]
+    photos = tables.stored_photos(tables.links.photo[links])
+    return [
+        Match(row, article, _beside(article, place), 0.0, signals or {}, photo)
+        for row, article, place, photo in zip(
+            rows, tables.stored_articles(rows), places, photos, strict=True
+        )
+    ]
+
+
+def article_hits(tables: Tables, matches: Sequence[Match], words: Words = ()) -> list[ArticleHit]:
+    outlines = tables.given_outlines(match.row for match in matches)
+    return [
         ArticleHit(
             **_heading(match.article),
             score=match.score,
             passage=match.passage,
             signals=match.signals,
-            metadata=given[match.id].metadata,
+            metadata=GivenDetails.from_json(outline).metadata,
+            words=held,
         )
-        for match in matches
-    )
-    return Hits(hits, matches.warnings)
+        for match, outline, held in zip(
+            matches, outlines, words or [()] * len(matches), strict=True
+        )
+    ]
 
 
-def photo_hits(context: SearchContext, matches: Hits[Match], period: Period) -> Hits[PhotoHit]:
+def photo_hits(
+    context: SearchContext, allowed: Mask, matches: Sequence[Match], words: Words = ()
+) -> list[PhotoHit]:
     shown = [
-        first_appearance(context.tables, match.photo, period)
+        first_appearance(context.tables, match.photo, allowed)
         if is_card(match.article.id)
         else Appearance(match.photo, match.article, match.passage)
         for match in matches
         if match.photo
     ]
-    hits = (
-        PhotoHit(**fields, score=match.score, signals=match.signals)
-        for match, fields in zip(matches, photo_fields(context, shown), strict=True)
-    )
-    return Hits(hits, matches.warnings)
+    described = photo_fields(context, shown)
+    return [
+        PhotoHit(
+            **fields,
+            score=match.score,
+            signals=match.signals,
+            words=held,
+            duplicates=match.duplicates,
+        )
+        for match, fields, held in zip(matches, described, words or [()] * len(shown), strict=True)
+    ]
 
 
 def photo_fields(context: SearchContext, shown: Sequence[Appearance]) -> list[dict[str, Any]]:
-    """For each, every field of a `PhotoHit` but its score and signals."""
-    given = context.tables.given_details(each.article.id for each in shown if each.article)
-    embedded = context.tables.embedded_descriptions(each.photo.id for each in shown)
+    """For each, the fields of a `PhotoHit` that do not depend on the query."""
+    tables = context.tables
+    rows = np.array([tables.photo_row(each.photo.id) for each in shown], np.int64)
+    users = [tables.links.article[_uses(tables, row)].tolist() for row in rows.tolist()]
+    headings = tables.headings({row for rows in users for row in rows})
+    given = {heading["article_id"]: details for heading, details in headings.values()}
+    embedded = tables.embedded_descriptions(each.photo.id for each in shown)
 
-    def fields(photo: StoredPhoto, article: StoredArticle | None, passage: str) -> dict[str, Any]:
+    def fields(each: Appearance, used_in: list[int], size: list[int]) -> dict[str, Any]:
+        photo, article, passage = each
         details = given[article.id] if article else GivenDetails({}, {})
         said = details.description(photo.id).over(embedded[photo.id])
+        uses = tuple(_use(*headings[row], photo.id, embedded[photo.id]) for row in used_in)
+        sources = [embedded[photo.id].metadata, photo.description.metadata]
+        for _, theirs in map(headings.__getitem__, used_in):
+            sources += [theirs.metadata, theirs.description(photo.id).metadata]
         return _heading(article) | {
             "image_id": photo.id,
             "path": context.photo_path(photo),
@@ -88,29 +136,52 @@ def photo_fields(context: SearchContext, shown: Sequence[Appearance]) -> list[di
             "credit": said.credit,
             "photo_date": said.date,
             "photo_metadata": said.metadata,
+            "width": size[0] or None,
+            "height": size[1] or None,
+            "uses": uses,
+            "restrictions": tuple(dict.fromkeys(t for s in sources for t in restrictions_in(s))),
         }
 
-    return [fields(*each) for each in shown]
+    return list(map(fields, shown, users, photo_sizes(tables, rows, context.photo_root).tolist()))
 
 
-def first_appearance(tables: Tables, photo: StoredPhoto, period: Period) -> Appearance:
-    """The earliest article that shows the photo within the period."""
-    links, articles = tables.links, tables.articles
-    uses = links.of_photos(np.array([tables.photo_row(photo.id)]))
-    uses = uses[~links.by_card[uses] & period.of_uses(tables, uses)]
+def first_appearance(tables: Tables, photo: StoredPhoto, allowed: Mask | None = None) -> Appearance:
+    """The earliest allowed article that shows the photo."""
+    uses = _uses(tables, tables.photo_row(photo.id) or 0)
+    uses = uses if allowed is None else uses[allowed[uses]]
     if not len(uses):
         return Appearance(photo)
-    rows = links.article[uses]
-    first = np.lexsort(([articles.ids[row] for row in rows], articles.earliest[rows]))[0]
-    return appearance_at(tables, photo, rows[first], links.position[uses[first]])
+    return appearance_at(
+        tables, photo, tables.links.article[uses[0]], tables.links.position[uses[0]]
+    )
 
 
 def appearance_at(tables: Tables, photo: StoredPhoto, row: int, position: float) -> Appearance:
     """The photo in the article of this row, with the passage beside it."""
     [article] = tables.stored_articles([row])
+    return Appearance(photo, article, _beside(article, position))
+
+
+def _uses(tables: Tables, photo: int) -> Ints:
+    """The photo's links to articles, the earliest first."""
+    links, articles = tables.links, tables.articles
+    uses = links.of_photos(np.array([photo]))
+    rows = links.article[uses := uses[~links.by_card[uses]]]
+    if len(uses) < 2:
+        return uses
+    return uses[np.lexsort(([articles.ids[row] for row in rows], articles.earliest[rows]))]
+
+
+def _use(heading: dict[str, Any], details: GivenDetails, photo_id: str, file: Description) -> Use:
+    said = details.description(photo_id).over(file)
+    rights = rights_in(details.metadata) | rights_in(said.metadata)
+    return Use(**heading, caption=said.caption, credit=said.credit, rights=rights)
+
+
+def _beside(article: StoredArticle, position: float) -> str:
     starts = [start for start, _ in article.spans if start < article.body_length]
-    beside = max(0, bisect_left(starts, position * article.body_length) - 1)
-    return Appearance(photo, article, article.passage(beside) if starts else "")
+    place = max(0, bisect_left(starts, position * article.body_length) - 1)
+    return article.passage(place) if starts else ""
 
 
 def _heading(article: StoredArticle | None) -> dict[str, Any]:

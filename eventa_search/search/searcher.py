@@ -22,8 +22,9 @@ from eventa_search.recipes.loading import RecipeName
 from eventa_search.search import lookups
 from eventa_search.search.arguments import checked_k, checked_list, checked_text
 from eventa_search.search.context import SearchContext
-from eventa_search.search.period import Period
-from eventa_search.search.unfinished import shortlists
+from eventa_search.search.desk import asking
+from eventa_search.search.desk.facets import facets
+from eventa_search.search.filters.selection import Selection, Texts
 from eventa_search.search.unfinished.awaited import Question, progress_for
 from eventa_search.values import Article
 
@@ -85,25 +86,84 @@ class Searcher:
 
     def search_articles(
         self,
-        text: str,
+        text: str | None = None,
         k: int = 10,
         *,
         since: DateLike | None = None,
         until: DateLike | None = None,
+        where: Texts = None,
+        must: Texts = None,
+        without: Texts = None,
     ) -> Hits[ArticleHit]:
-        """The articles that a text describes."""
-        return self.batch_search_articles([text], k, since=since, until=until)[0]
+        """The articles that a text describes or, with no text, the newest."""
+        k, selection = checked_k(k), Selection.of(since, until, where, must, without)
+        if (query := _query(text, selection)) is None:
+            return self._run(lambda context: asking.browse_articles(context, k, selection))
+        return self._run(lambda context: asking.find_articles(context, [query], k, selection))[0]
 
     def search_images(
         self,
-        text: str,
+        text: str | None = None,
         k: int = 10,
         *,
         since: DateLike | None = None,
         until: DateLike | None = None,
+        where: Texts = None,
+        must: Texts = None,
+        without: Texts = None,
+        group: bool = False,
     ) -> Hits[PhotoHit]:
-        """The photos that a text describes, each once."""
-        return self.batch_search_images([text], k, since=since, until=until)[0]
+        """The photos that a text describes, each once, or with no text, the newest.
+
+        `where` holds conditions such as `width>=2000`. `must` and `without` hold words or phrases.
+        `group` folds near-duplicates into one hit.
+        """
+        k, selection = checked_k(k), Selection.of(since, until, where, must, without)
+        if (query := _query(text, selection)) is None:
+            return self._run(partial(asking.browse_photos, k=k, selection=selection, group=group))
+        find = partial(asking.find_photos, texts=[query], k=k, selection=selection, group=group)
+        return self._run(find)[0]
+
+    def similar(
+        self,
+        photo: PhotoLike,
+        k: int = 10,
+        *,
+        since: DateLike | None = None,
+        until: DateLike | None = None,
+        where: Texts = None,
+        must: Texts = None,
+        without: Texts = None,
+        group: bool = False,
+    ) -> Hits[PhotoHit]:
+        """More photos like one, which is given by its id in the index or as a photo."""
+        k, selection = checked_k(k), Selection.of(since, until, where, must, without)
+        return self._run(
+            partial(asking.find_similar, like=photo, k=k, selection=selection, group=group)
+        )
+
+    def facets(
+        self,
+        field: str,
+        text: str | None = None,
+        *,
+        since: DateLike | None = None,
+        until: DateLike | None = None,
+        where: Texts = None,
+        must: Texts = None,
+        without: Texts = None,
+        articles: bool = False,
+    ) -> dict[str, int]:
+        """How many matching photos, or `articles`, have each value of a field, most first."""
+        selection = Selection.of(since, until, where, must, without)
+        query = _query(text, selection)
+        return self._run(
+            lambda context: facets(context, field, query, selection, articles=articles)
+        )
+
+    def fields(self) -> list[str]:
+        """The fields that a filter or a facet can name."""
+        return self._run(lambda context: list(context.fields.names().values()))
 
     def search_by_image(self, photo: PhotoLike, k: int = 10) -> SourceHits:
         """The articles that carry a photo, or look-alikes of it, each once."""
@@ -176,10 +236,13 @@ class Searcher:
         *,
         since: DateLike | None = None,
         until: DateLike | None = None,
+        where: Texts = None,
+        must: Texts = None,
+        without: Texts = None,
     ) -> list[Hits[ArticleHit]]:
-        k, period = checked_k(k), Period.between(since, until)
+        k, selection = checked_k(k), Selection.of(since, until, where, must, without)
         return self._in_chunks(
-            lambda context, chunk: shortlists.search_articles(context, chunk, k, period),
+            partial(asking.find_articles, k=k, selection=selection),
             [checked_text(text) for text in checked_list(texts)],
             _TEXTS_A_CHUNK,
         )
@@ -191,10 +254,14 @@ class Searcher:
         *,
         since: DateLike | None = None,
         until: DateLike | None = None,
+        where: Texts = None,
+        must: Texts = None,
+        without: Texts = None,
+        group: bool = False,
     ) -> list[Hits[PhotoHit]]:
-        k, period = checked_k(k), Period.between(since, until)
+        k, selection = checked_k(k), Selection.of(since, until, where, must, without)
         return self._in_chunks(
-            lambda context, chunk: shortlists.search_images(context, chunk, k, period),
+            partial(asking.find_photos, k=k, selection=selection, group=group),
             [checked_text(text) for text in checked_list(texts)],
             _TEXTS_A_CHUNK,
         )
@@ -341,3 +408,9 @@ class Searcher:
             store = self._folder.published_store()
             return store is not None and not context.snapshot.catalogue.is_in(store)
         return False
+
+
+def _query(text: str | None, selection: Selection) -> str | None:
+    """None means no text. An empty one with no filter is more likely a mistake, and is refused."""
+    is_blank = isinstance(text, str) and not text.strip()
+    return None if text is None or (is_blank and selection != Selection()) else checked_text(text)

@@ -9,7 +9,7 @@ from PIL import Image
 from eventa_search.captioning.captioners import CaptionWriter
 from eventa_search.errors import RecipeError
 from eventa_search.search.context import SearchContext
-from eventa_search.search.period import Period
+from eventa_search.search.filters.selection import Selection
 from eventa_search.search.photos.pipeline import PhotoPipeline
 from eventa_search.search.tracing.pipeline import SourcePipeline
 
@@ -21,7 +21,8 @@ def warm_up(context: SearchContext) -> None:
     # Rerankers load only when they have candidates, so the query must match something.
     sample = " ".join(f"{a.title} {a.text[:200]}" for a in context.tables.stored_articles(live))
     text, photo = f"news {sample}", Image.radial_gradient("L").convert("RGB")
-    _try("Searching", lambda: PhotoPipeline(context).search([text], 10, Period())[0].warnings)
+    every_link = Selection().of_links(context)
+    _try("Searching", lambda: PhotoPipeline(context).search([text], 10, every_link)[0].warnings)
     _try("Tracing", lambda: SourcePipeline(context).search([photo], 1)[0].warnings)
     CaptionWriter(context.recipe.caption.captioner, context.recipe.caption, context.models)
 

@@ -19,6 +19,7 @@ from eventa_search.errors import (
     RefreshError,
 )
 from eventa_search.search.searcher import Searcher
+from eventa_search.server import desk_routes
 from eventa_search.server.disclosure import told_error
 from eventa_search.server.guard import STATIC, Guard
 from eventa_search.server.lanes import Lanes
@@ -54,6 +55,7 @@ def make_app(
         },
     )
     app.state.service = Service(searcher, lanes or Lanes(), has_token=bool(token))
+    app.include_router(desk_routes.api)
     app.include_router(api)
     app.add_route("/", lambda _: FileResponse(STATIC / "index.html"), include_in_schema=False)
     app.add_route("/docs", lambda _: FileResponse(STATIC / "docs.html"), include_in_schema=False)

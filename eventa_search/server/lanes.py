@@ -3,15 +3,16 @@
 import asyncio
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
 
 ResultT = TypeVar("ResultT")
 
-# Java and the text model each take one query at a time, so many threads would only wait.
+# A search spends a good part of its time in Python, so many threads would only wait for each other.
 _THREADS = min(4, max(2, os.cpu_count() or 1))
 
 
@@ -23,12 +24,28 @@ class Lane:
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix=name)
         self._room = asyncio.Semaphore(room)
 
-    async def run(self, work: Callable[[], ResultT]) -> ResultT:
+    async def run(self, work: Callable[[], ResultT], request: Request | None = None) -> ResultT:
+        """Work that has not begun when the request's client goes away is dropped."""
         if self._room.locked():
             cause = f"the server has too many {self._name} waiting. Try again shortly."
             raise HTTPException(503, cause, {"Retry-After": "2"})
         async with self._room:
-            return await asyncio.wrap_future(self._threads.submit(work))
+            job = self._threads.submit(work)
+            watch = asyncio.create_task(_cancel_if_abandoned(job, request))
+            try:
+                await asyncio.wait([answer := asyncio.wrap_future(job)])
+            finally:
+                watch.cancel()
+            if answer.cancelled():
+                raise HTTPException(408, "the client went away.")
+            return answer.result()
+
+
+async def _cancel_if_abandoned(job: Future[Any], request: Request | None) -> None:
+    while request is not None:
+        if (await request.receive())["type"] == "http.disconnect":
+            job.cancel()
+            return
 
 
 @dataclass(frozen=True)
@@ -36,4 +53,5 @@ class Lanes:
     searches: Lane = field(default_factory=lambda: Lane("searches", threads=_THREADS, room=64))
     look_ups: Lane = field(default_factory=lambda: Lane("look-ups", threads=_THREADS, room=256))
     traces: Lane = field(default_factory=lambda: Lane("traces", threads=1, room=16))
+    exports: Lane = field(default_factory=lambda: Lane("exports", threads=1, room=4))
     captions: Lane = field(default_factory=lambda: Lane("captions", threads=1, room=16))

@@ -13,6 +13,7 @@ MOST_UPLOAD_BYTES = 32_000_000
 _A_CLAIM = "A flood in Valencia in October 2024"
 
 HitCount = Annotated[int, Field(ge=1, le=MOST_HITS, description="How many hits.")]
+Grouping = Annotated[bool, Field(description="Fold near-duplicates into one hit.")]
 
 
 class Question(BaseModel):
@@ -21,21 +22,58 @@ class Question(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class TextQuestion(Question):
-    q: str = Field(
-        description="A description of the event or the photo, as plain text.",
-        examples=["Rescuers row past a flooded church"],
-    )
-    k: HitCount = 10
+class Filtered(Question):
     since: str | None = Field(None, description="Only from this ISO 8601 date on.")
     until: str | None = Field(None, description="Only up to and including this date.")
+    where: list[str] = Field([], description="A condition, such as width>=2000. Repeatable.")
+    must: list[str] = Field([], description="A word or phrase that a hit has. Repeatable.")
+    without: list[str] = Field([], description="A word or phrase that it lacks. Repeatable.")
+
+    @property
+    def filters(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in Filtered.model_fields}
 
     @model_validator(mode="before")
     @classmethod
     def _blank_is_absent(cls, given: dict[str, Any]) -> dict[str, Any]:
         """A form sends the fields that were left empty too."""
         optional = cls.model_fields.keys() - {"q"}
-        return {name: value for name, value in given.items() if value != "" or name not in optional}
+        return {
+            name: [item for item in value if item != ""] if isinstance(value, list) else value
+            for name, value in given.items()
+            if value != "" or name not in optional
+        }
+
+
+class TextQuestion(Filtered):
+    q: str | None = Field(
+        None,
+        description="A description of the event or the photo, as plain text.",
+        examples=["Rescuers row past a flooded church"],
+    )
+    k: HitCount = 10
+
+
+class ImagesQuestion(TextQuestion):
+    group: Grouping = False
+
+
+class FacetsQuestion(TextQuestion):
+    field: str = Field(description="The field whose values are counted.", examples=["credit"])
+    k: int = Field(50, ge=1, le=10_000, description="How many values.")
+    articles: bool = Field(False, description="Count articles, not photos.")
+
+
+class SimilarQuestion(Filtered):
+    id: str = Field(description="A hit's image_id.")
+    k: HitCount = 10
+    group: Grouping = False
+
+
+class ShortlistQuestion(Question):
+    id: list[str] = Field(
+        min_length=1, max_length=MOST_HITS, description="An image_id. Repeatable."
+    )
 
 
 class ArticleQuestion(Question):
@@ -52,6 +90,11 @@ class PhotoQuestion(PhotoDetailsQuestion):
 
 class Upload(Question):
     photo: UploadFile = Field(description=f"At most {MOST_UPLOAD_BYTES // 10**6} MB.")
+
+
+class SimilarUploadQuestion(Upload, Filtered):
+    k: HitCount = 10
+    group: Grouping = False
 
 
 class SourceQuestion(Upload):
@@ -75,8 +118,7 @@ class CaptionQuestion(Upload):
     article_id: str | None = Field(None, description="The photo's article, if it is known.")
 
 
-def is_repeatable(name: str, kind: type[Question] = Question) -> bool:
-    """Whether some question takes a list under this name."""
+def is_repeatable(name: str, path: str) -> bool:
+    kind = ShortlistQuestion if path.endswith("/shortlist") else Filtered
     field = kind.model_fields.get(name)
-    is_a_list = field is not None and get_origin(field.annotation) in (list, tuple)
-    return is_a_list or any(is_repeatable(name, narrower) for narrower in kind.__subclasses__())
+    return field is not None and get_origin(field.annotation) is list

@@ -11,6 +11,7 @@ from starlette.responses import JSONResponse
 from eventa_search import hits
 from eventa_search.captioning.caption import Sentence
 from eventa_search.captioning.evidence import Evidence
+from eventa_search.index.completion import Progress
 from eventa_search.search.checking.verdicts import Finding, Verdict
 
 
@@ -34,6 +35,12 @@ class ImageHit:
     credit: str | None
     photo_date: str | None
     photo_metadata: Mapping[str, Any]
+    width: int | None
+    height: int | None
+    uses: Sequence[hits.Use]
+    restrictions: Sequence[str]
+    words: Sequence[str]
+    duplicates: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -46,14 +53,39 @@ class SourceHit(ImageHit):
 
 @dataclass(frozen=True)
 class ImagesReply:
+    """`absent` holds the query's words that the archive lacks. `suggestion` respells it."""
+
     hits: Sequence[ImageHit]
     warnings: Sequence[str]
+    absent: Sequence[str]
+    suggestion: str | None
 
 
 @dataclass(frozen=True)
 class ArticlesReply:
     hits: Sequence[hits.ArticleHit]
     warnings: Sequence[str]
+    absent: Sequence[str]
+    suggestion: str | None
+
+
+@dataclass(frozen=True)
+class Facet:
+    value: str
+    count: int
+
+
+@dataclass(frozen=True)
+class FacetsReply:
+    """The largest `counts`, of so many distinct `values`."""
+
+    counts: Sequence[Facet]
+    values: int
+
+
+@dataclass(frozen=True)
+class FieldsReply:
+    fields: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -131,6 +163,10 @@ class ArticlePhoto:
     credit: str | None
     photo_date: str | None
     photo_metadata: Mapping[str, Any]
+    width: int | None
+    height: int | None
+    uses: Sequence[hits.Use]
+    restrictions: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -157,6 +193,7 @@ class StatusReply:
     generation: int
     style: str
     has_token: bool
+    unfinished: Sequence[Progress]
 
 
 @dataclass(frozen=True)

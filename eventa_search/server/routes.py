@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import Annotated, Any
+from copy import copy
+from typing import Annotated, Any, TypeVar
+from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, File, Query, Request, Response
 from starlette.responses import HTMLResponse
 
-from eventa_search.errors import InputError, NotIndexedError, PhotoError
+from eventa_search.errors import InputError
 from eventa_search.imaging.decode import open_query
 from eventa_search.search.reporting.document import data_url, report_html
 from eventa_search.search.reporting.finding import find_sources
@@ -15,8 +17,10 @@ from eventa_search.search.searcher import Searcher
 from eventa_search.server import questions, replies
 from eventa_search.server.disclosure import told
 from eventa_search.server.lanes import Lane, Lanes
-from eventa_search.server.photos import PhotoCache, version_of
+from eventa_search.server.photos import PhotoCache, download_name, serving, version_of
 from eventa_search.server.replies import Reply, with_urls
+
+ResultT = TypeVar("ResultT")
 
 
 class Service:
@@ -25,9 +29,13 @@ class Service:
     def __init__(self, searcher: Searcher, lanes: Lanes, *, has_token: bool) -> None:
         self.searcher, self.lanes, self.photos = searcher, lanes, PhotoCache()
         self.has_token = has_token
+        self.request: Request | None = None
+
+    async def run(self, lane: Lane, work: Callable[[], ResultT]) -> ResultT:
+        return await lane.run(work, self.request)
 
     async def answer(self, lane: Lane, work: Callable[[], object]) -> Reply:
-        return await lane.run(lambda: self._reply(vars(work())))
+        return await self.run(lane, lambda: self._reply(vars(work())))
 
     def _reply(self, fields: dict[str, Any]) -> Reply:
         if "warnings" in fields:
@@ -37,10 +45,12 @@ class Service:
 
 
 async def _service(request: Request) -> Service:
-    return request.app.state.service
+    service = copy(request.app.state.service)
+    service.request = request
+    return service
 
 
-async def _no_query(request: Request) -> None:
+async def no_query(request: Request) -> None:
     if name := next(iter(request.query_params), None):
         raise InputError(f"{name}: this route takes form fields, and nothing in its URL.")
 
@@ -49,46 +59,24 @@ async def _each_once(request: Request) -> None:
     """Of a field that is given twice, only the last would be read."""
     given = [*request.query_params.multi_items(), *(await request.form()).multi_items()]
     for name, count in Counter(name for name, _ in given).items():
-        if count > 1 and not questions.is_repeatable(name):
+        if count > 1 and not questions.is_repeatable(name, request.scope["path"]):
             raise InputError(f"{name}: it was given {count} times, and this route takes one.")
 
 
 Served = Annotated[Service, Depends(_service)]
-Text = Annotated[questions.TextQuestion, Query()]
 
 _REFUSED: dict[str, Any] = {"model": replies.Refusal, "description": "Refused"}
-api = APIRouter(
-    prefix="/api", responses={"4XX": _REFUSED, "5XX": _REFUSED}, dependencies=[Depends(_each_once)]
-)
 
 
-@api.get("/images", response_model=replies.ImagesReply)
-async def images(service: Served, asked: Text) -> Reply:
-    """The photos that a text describes, best first."""
-
-    def search() -> replies.ImagesReply:
-        hits = service.searcher.search_images(
-            asked.q, asked.k, since=asked.since, until=asked.until
-        )
-        return replies.ImagesReply([replies.ImageHit(**with_urls(h)) for h in hits], hits.warnings)
-
-    return await service.answer(service.lanes.searches, search)
+def router() -> APIRouter:
+    refusals: dict[int | str, Any] = {"4XX": _REFUSED, "5XX": _REFUSED}
+    return APIRouter(prefix="/api", responses=refusals, dependencies=[Depends(_each_once)])
 
 
-@api.get("/articles", response_model=replies.ArticlesReply)
-async def articles(service: Served, asked: Text) -> Reply:
-    """The articles that a text describes, best first."""
-
-    def search() -> replies.ArticlesReply:
-        hits = service.searcher.search_articles(
-            asked.q, asked.k, since=asked.since, until=asked.until
-        )
-        return replies.ArticlesReply(hits, hits.warnings)
-
-    return await service.answer(service.lanes.searches, search)
+api = router()
 
 
-@api.post("/source", response_model=replies.SourceReply, dependencies=[Depends(_no_query)])
+@api.post("/source", response_model=replies.SourceReply, dependencies=[Depends(no_query)])
 async def source(service: Served, asked: Annotated[questions.SourceQuestion, File()]) -> Reply:
     """The articles that carry a photo, earliest first, and then its look-alikes."""
 
@@ -112,7 +100,7 @@ async def source(service: Served, asked: Annotated[questions.SourceQuestion, Fil
     return await service.answer(service.lanes.traces, trace)
 
 
-@api.post("/check", response_model=replies.CheckReply, dependencies=[Depends(_no_query)])
+@api.post("/check", response_model=replies.CheckReply, dependencies=[Depends(no_query)])
 async def check(service: Served, asked: Annotated[questions.CheckQuestion, File()]) -> Reply:
     """Whether the archive contradicts what is claimed of a photo, with its words on each point."""
 
@@ -128,7 +116,7 @@ async def check(service: Served, asked: Annotated[questions.CheckQuestion, File(
     return await service.answer(service.lanes.traces, judge)
 
 
-@api.post("/report", response_class=HTMLResponse, dependencies=[Depends(_no_query)])
+@api.post("/report", response_class=HTMLResponse, dependencies=[Depends(no_query)])
 async def report(service: Served, asked: Annotated[questions.ReportQuestion, File()]) -> Response:
     """A photo's trace, and the findings on any claim, to hand to an editor."""
 
@@ -140,10 +128,10 @@ async def report(service: Served, asked: Annotated[questions.ReportQuestion, Fil
             page, headers={"Content-Disposition": "attachment; filename=report.html"}
         )
 
-    return await service.lanes.traces.run(write)
+    return await service.run(service.lanes.traces, write)
 
 
-@api.post("/caption", response_model=replies.CaptionReply, dependencies=[Depends(_no_query)])
+@api.post("/caption", response_model=replies.CaptionReply, dependencies=[Depends(no_query)])
 async def caption(service: Served, asked: Annotated[questions.CaptionQuestion, File()]) -> Reply:
     """A caption from the photo's article, with the evidence for each sentence."""
 
@@ -199,16 +187,15 @@ async def photo(
         headers = {"ETag": f'"{version}-{asked.size}"', "Cache-Control": "private, no-cache"}
         if request.headers.get("if-none-match") == headers["ETag"]:
             return Response(status_code=304, headers=headers)
+        if asked.size == "original":
+            headers["Content-Disposition"] = (
+                f"inline; filename*=UTF-8''{quote(download_name(file))}"
+            )
         content, media_type = service.photos.read(file, digest, version, asked.size)
         return Response(content, headers=headers, media_type=media_type)
 
-    try:
-        return await service.lanes.look_ups.run(read)
-    except (OSError, PhotoError) as error:
-        cause = (
-            f"its file cannot be read: {error.strerror}." if isinstance(error, OSError) else error
-        )
-        raise NotIndexedError(f"photo {asked.id!r} cannot be served: {cause}") from error
+    with serving(asked.id):
+        return await service.run(service.lanes.look_ups, read)
 
 
 @api.get("/status", response_model=replies.StatusReply)
@@ -218,7 +205,10 @@ async def status(service: Served) -> Reply:
     def read() -> replies.StatusReply:
         style = service.searcher.settings["caption"]["style"]
         return replies.StatusReply(
-            **vars(service.searcher.holdings()), style=style, has_token=service.has_token
+            **vars(service.searcher.holdings()),
+            style=style,
+            has_token=service.has_token,
+            unfinished=service.searcher.unfinished(),
         )
 
     return await service.answer(service.lanes.look_ups, read)

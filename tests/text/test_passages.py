@@ -57,9 +57,18 @@ def test_windows_fit_and_hold_the_whole_text(text, room):
     def length(part):
         return len("".join(part.split()))
 
-    windows = fitting_windows(text, length, room)
+    windows = fitting_windows(text, length, room, most=len(text) + 1)
     assert max(map(length, windows)) <= room
     assert "".join("".join(windows).split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize("word", ["наводнение ", "洪水"])
+def test_text_past_the_last_window_is_never_measured(word):
+    measured = []
+    windows = fitting_windows(
+        word * 100_000, lambda part: measured.append(part) or len(part), 20, 4
+    )
+    assert len(windows) == 4 and sum(map(len, measured)) < 5000
 
 
 @pytest.mark.parametrize(

@@ -19,10 +19,11 @@ _MARKUP = re.compile(r"<(p|div|br|img|figure)\b|<!-- wp:", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Earlier:
-    """What an index knows: its article of an id, and the columns that fields were read from."""
+    """What an index knows: its article of an id, and the columns of fields and of statuses."""
 
     article: Callable[[str], Article | None] = lambda _: None
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    statuses: Collection[str] = ()
 
 
 def corrected(

@@ -103,6 +103,15 @@ class Fields:
     def header_names(self) -> list[str]:
         return [*self.known_names, *EVIDENT_NAMES]
 
+    def has(self, column: str) -> bool:
+        """Has any record so far had this column?"""
+        return match_key(column) in map(match_key, self._keys)
+
+    def require(self, path: Path, columns: Iterable[str]) -> None:
+        for column in columns:
+            if not self.has(column):
+                raise InputError(f"{path} has no column {column!r} for a status. {self._listed()}")
+
     def sort(self, record: Record) -> SortedColumns:
         given = self._flattened(record.fields)
         columns = self._with_evident(self._columns(tuple(given)), given, record)

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -37,19 +37,26 @@ def read_articles(
     date_order: str | None = None,
     encoding: str | None = None,
     earlier: Earlier | None = None,
+    required: Collection[str] = (),
 ) -> Iterator[Article]:
     """Stream a file's articles in order. A fault raises `InputError` when it is reached.
 
     `fields` maps a field, such as `title`, to the file's name for it. `date_order` is `dmy` or
     `mdy`, and says how to read 03/04/2021. A record of an `earlier` article corrects it.
+    A file that lacks a `required` column is refused.
     """
     earlier = earlier or Earlier()
     file, columns = _articles_file(Path(path)), Fields(fields, earlier.columns)
-    return _articles(file, columns, checked_date_order(date_order), encoding, earlier)
+    return _articles(file, columns, checked_date_order(date_order), encoding, earlier, required)
 
 
 def _articles(
-    file: Path, fields: Fields, date_order: str | None, encoding: str | None, earlier: Earlier
+    file: Path,
+    fields: Fields,
+    date_order: str | None,
+    encoding: str | None,
+    earlier: Earlier,
+    required: Collection[str],
 ) -> Iterator[Article]:
     places: dict[str, str] = {}
     any_content = is_table = has_warned = corrects = False
@@ -62,7 +69,9 @@ def _articles(
         if "id" not in found.values:
             raise fields.no_id(record)
         before = _known(found.values["id"], earlier)
-        corrects = corrects or before is not None
+        # A list of takedowns may name only articles that are gone already.
+        has_status = any(map(fields.has, earlier.statuses))
+        corrects = corrects or has_status or before is not None
         if record.is_row and not is_table:
             is_table = True
             fields.check(file, is_table=True, corrects=corrects)
@@ -79,10 +88,11 @@ def _articles(
             )
         has_warned = has_warned or warn_if_reformatted(article.id, record.place)
         places[article.id] = record.place.removeprefix(f"{file}, ")
-        any_content = any_content or bool(article.title or article.content or article.images)
+        any_content |= has_status or bool(article.title or article.content or article.images)
         yield article
     if not places:
         raise InputError(f"{file} is empty: it holds no articles.")
+    fields.require(file, required)
     if not is_table:
         fields.check(file, is_table=False, corrects=corrects)
     if not any_content:

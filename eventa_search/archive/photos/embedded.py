@@ -28,7 +28,9 @@ _METADATA = {
     **{name: [name] for name in ("headline", "title", "people", "organisations", "event")},
     "location": ["sublocation", "location_shown", "location_created"],
     "place": ["city", "state", "country"],
-    **{name: [name] for name in ("creator", "copyright", "usage_terms", "instructions")},
+    **{
+        name: [name] for name in ("creator", "copyright", "licensor", "usage_terms", "instructions")
+    },
     **{name: [name] for name in ("alt_text", "comment")},
     # The day that a print was scanned says nothing of when the picture was taken.
     "digitised": ["digitised"],
@@ -56,7 +58,7 @@ def read_description(file: Path, sidecar: Sidecar | None = None) -> Description:
 
     texts = {key: joined(names) for key, names in _METADATA.items()}
     caption = next(iter(values("caption")), "") or texts.pop("headline") or texts.pop("title")
-    credit = next(iter(values("credit")), "") or texts.pop("creator")
+    credit = next(iter(values("credit")), "") or texts["creator"]
     if texts["comment"] == caption:
         del texts["comment"]
     if values("date"):

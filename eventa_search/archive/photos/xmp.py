@@ -13,6 +13,7 @@ _PHOTOSHOP = "{http://ns.adobe.com/photoshop/1.0/}"
 _EXIF = "{http://ns.adobe.com/exif/1.0/}"
 _CORE = "{http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/}"
 _EXTENSION = "{http://iptc.org/std/Iptc4xmpExt/2008-02-29/}"
+_PLUS = "{http://ns.useplus.org/ldf/xmp/1.0/}"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _PROPERTIES = {
     "caption": [f"{_DC}description"],
@@ -34,6 +35,7 @@ _PROPERTIES = {
     "creator": [f"{_DC}creator"],
     "copyright": [f"{_DC}rights"],
     "usage_terms": ["{http://ns.adobe.com/xap/1.0/rights/}UsageTerms"],
+    "licensor": [f"{_PLUS}Licensor"],
     "instructions": [f"{_PHOTOSHOP}Instructions"],
     "date": [f"{_PHOTOSHOP}DateCreated", f"{_EXIF}DateTimeOriginal"],
     "digitised": ["{http://ns.adobe.com/xap/1.0/}CreateDate"],
@@ -43,6 +45,10 @@ _PARTS_OF_A_LOCATION = [
     f"{_EXTENSION}{part}"
     for part in ("LocationName", "Sublocation", "City", "ProvinceState", "CountryName")
 ]
+# Each property whose values are structures, and the parts that are read from them.
+_STRUCTURES = dict.fromkeys(_LOCATIONS, _PARTS_OF_A_LOCATION) | {
+    f"{_PLUS}Licensor": [f"{_PLUS}LicensorName", f"{_PLUS}LicensorURL"]
+}
 
 
 def xmp_fields(packet: bytes) -> Fields:
@@ -68,8 +74,8 @@ def _properties(resource: Any) -> dict[str, list[str]]:
     """RDF lets a simple value be an attribute or an element."""
     found = {name: [value] for name, value in resource.attrib.items()}
     for element in resource:
-        read = _locations if element.tag in _LOCATIONS else _values
-        found[element.tag] = list(read(element))
+        parts = _STRUCTURES.get(element.tag)
+        found[element.tag] = list(_parts(element, parts) if parts else _values(element))
     return found
 
 
@@ -80,8 +86,8 @@ def _values(element: Any) -> Iterator[str]:
     return (item.text or "" for item in items)
 
 
-def _locations(element: Any) -> Iterator[str]:
+def _parts(element: Any, wanted: list[str]) -> Iterator[str]:
     for item in element.findall(f"*/{_RDF}li") or [element]:
         nested = item.find(f"{_RDF}Description")
         parts = _properties(item if nested is None else nested)
-        yield from (value for part in _PARTS_OF_A_LOCATION for value in parts.get(part, ()))
+        yield from (value for part in wanted for value in parts.get(part, ()))

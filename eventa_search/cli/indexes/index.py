@@ -14,7 +14,7 @@ from eventa_search.errors import InputError, StorageError
 from eventa_search.index.folder import IndexFolder, size_on_disk
 
 _SKIPPED_SHOWN = 5
-_READING_OPTIONS = ("images", "fields", "date_order", "encoding", "restore", "prune")
+_READING_OPTIONS = ("images", "fields", "date_order", "encoding", "takedown", "restore", "prune")
 
 
 _ray_option = click.option(
@@ -51,6 +51,12 @@ def _writer_options(command: Callable[..., None]) -> Callable[..., None]:
                 help="How to read 03/04/2021: day or month first.",
             ),
             options.encoding_option,
+            click.option(
+                "--takedown",
+                multiple=True,
+                metavar="COLUMN=VALUE",
+                help="Delete articles with this status, such as Status=killed. May be repeated.",
+            ),
             click.option("--restore", is_flag=True, help="Take in what was deleted, too."),
             click.option(
                 "--prune", is_flag=True, help="Go on even if most of the folder's photos are gone."
@@ -149,6 +155,21 @@ def delete(index: Path, ids: tuple[str, ...], photos: bool) -> None:
 def info(index: Path, as_json: bool) -> None:
     """Say what an index holds."""
     (print_json if as_json else _describe)(eventa_search.Index(index).info())
+
+
+@index.command()
+@options.index_argument
+@options.json_option
+@options.moved_photos_option
+def duplicates(index: Path, as_json: bool, images: Path | None) -> None:
+    """List the groups of photos that are copies of each other, one group to a line."""
+    groups = eventa_search.Index(index).duplicates(images=images)
+    if as_json:
+        print_json(groups)
+        return
+    for group in groups:
+        say("\t".join(group))
+    click.echo(f"Groups: {len(groups):,}, of {sum(map(len, groups)):,} photos.", err=True)
 
 
 @index.command()

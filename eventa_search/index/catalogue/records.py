@@ -18,6 +18,8 @@ from eventa_search.values import Article, Description, Photo, photos_of
 
 DIGEST_BYTES = 16
 CARD_MARK = "\x1f"
+# A data frame writes NaN for an empty cell, and JSON that is sent on cannot hold one.
+_WITHOUT_NAN = json.JSONDecoder(parse_constant=lambda _: None)
 
 
 @dataclass(frozen=True)
@@ -119,8 +121,10 @@ class GivenDetails:
 
     @classmethod
     def from_json(cls, text: str) -> "GivenDetails":
-        # A data frame writes NaN for an empty cell, and JSON that is sent on cannot hold one.
-        given = json.loads(text, parse_constant=lambda _: None)
+        return cls.of(_WITHOUT_NAN.decode(text))
+
+    @classmethod
+    def of(cls, given: dict[str, Any]) -> "GivenDetails":
         images = reversed(given["images"])
         return cls(given["metadata"], {i["id"]: i for i in images if not isinstance(i, str)})
 

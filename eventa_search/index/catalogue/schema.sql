@@ -20,6 +20,7 @@ CREATE TABLE IF NOT EXISTS articles (
     removed INTEGER
 );
 CREATE INDEX IF NOT EXISTS articles_by_id ON articles (id);
+CREATE INDEX IF NOT EXISTS articles_in_any_case ON articles (id COLLATE NOCASE);
 -- With this and `photos_removed`, a reader finds what a generation removed without a scan.
 CREATE INDEX IF NOT EXISTS articles_removed ON articles (removed) WHERE removed IS NOT NULL;
 
@@ -70,7 +71,17 @@ CREATE TABLE IF NOT EXISTS photos (
     removed INTEGER
 );
 CREATE INDEX IF NOT EXISTS photos_by_id ON photos (id);
+CREATE INDEX IF NOT EXISTS photos_by_file_name ON photos (
+    substr(path || '', length(rtrim(path, replace(path, '/', ''))) + 1) COLLATE NOCASE
+);
 CREATE INDEX IF NOT EXISTS photos_removed ON photos (removed) WHERE removed IS NOT NULL;
+
+-- A file's size in pixels, as a viewer shows it.
+CREATE TABLE IF NOT EXISTS photo_sizes (
+    digest BLOB PRIMARY KEY,
+    width INTEGER NOT NULL,
+    height INTEGER NOT NULL
+) WITHOUT ROWID;
 
 -- Deleted photos, which no scan or article may bring back. Only hashes are kept: `digest` is of the
 -- file's content, and each `sighting` is of its place, its pixels or its id.

@@ -1,7 +1,9 @@
 """One generation's articles, photos and links, as rows and arrays."""
 
 import json
-from collections.abc import Iterable, Iterator
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
 from operator import itemgetter
@@ -9,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from eventa_search.arrays import Floats, Ints, Mask
+from eventa_search.arrays import Floats, Ints, Mask, ranges
 from eventa_search.index.catalogue.connection import Catalogue
 from eventa_search.index.catalogue.packing import given_outline, unpacked_given, unpacked_text
 from eventa_search.index.catalogue.records import (
@@ -18,6 +20,7 @@ from eventa_search.index.catalogue.records import (
     StoredArticle,
     StoredPhoto,
     article_from_json,
+    card_id,
     description_from_json,
     given_date,
     is_card,
@@ -26,6 +29,8 @@ from eventa_search.values import Article, Description
 
 _ROWS_A_READ = 500
 _AMONG = "IN (SELECT value FROM json_each(:rows))"
+# The schema has an index on this very expression, which is all that follows a path's last slash.
+_FILE_NAME = "substr(path || '', length(rtrim(path, replace(path, '/', ''))) + 1)"
 
 
 def _live(table: str) -> str:
@@ -59,7 +64,7 @@ class ArticleColumns:
         return np.full(len(self.ids), np.nan)
 
     def passage_rows(self, articles: Ints) -> Ints:
-        return _ranges(self.passage_bounds, articles)
+        return ranges(self.passage_bounds, articles)
 
     def updated(self, added: "ArticleColumns", removed: Ints) -> "ArticleColumns":
         """With the rows that come after these, and with some rows no longer live."""
@@ -91,6 +96,7 @@ class Links:
 
     article: Ints
     photo: Ints
+    ordinal: Ints
     by_card: Mask
     position: Floats
     stated: Mask
@@ -105,11 +111,11 @@ class Links:
         return np.full(len(self.article), np.nan)
 
     def of_articles(self, articles: Ints) -> Ints:
-        return _ranges(self.article_bounds, articles)
+        return ranges(self.article_bounds, articles)
 
     def of_photos(self, photos: Ints) -> Ints:
         order, bounds = self._by_photo
-        return np.sort(order[_ranges(bounds, np.unique(photos[photos < len(bounds) - 1]))])
+        return np.sort(order[ranges(bounds, np.unique(photos[photos < len(bounds) - 1]))])
 
     def updated(self, articles: Ints, theirs: "Links") -> "Links":
         """With `theirs` in place of all that these articles had."""
@@ -132,6 +138,8 @@ class Tables:
     def __init__(self, catalogue: Catalogue, generation: int) -> None:
         self._catalogue = catalogue
         self._generation = generation
+        # What others have read from rows, which never change. Later generations take it over.
+        self.scans: dict[str, Any] = {}
 
     @cached_property
     def articles(self) -> ArticleColumns:
@@ -148,6 +156,7 @@ class Tables:
 
     def carry_over(self, earlier: "Tables") -> None:
         """Take what an earlier generation has loaded, and read only the rows that differ."""
+        self.scans = earlier.scans
         loaded, since = set(vars(earlier)), earlier._generation
         if loaded & {"usable_photos", "links"}:
             usable = earlier.usable_photos
@@ -162,13 +171,13 @@ class Tables:
 
     def _removed(self, table: str, since: int) -> Ints:
         sql = f"SELECT row FROM {table} WHERE removed > :since AND removed <= :g"
-        return _column(self._query(sql, since=since), 0).astype(np.int64)
+        return _column(self.query(sql, since=since), 0).astype(np.int64)
 
     def _relinked(self, earlier: "Tables") -> Ints:
         """The articles that have come or gone since, or that name a photo that has."""
         since = earlier._generation
         added = np.arange(len(earlier.usable_photos), len(self.usable_photos))
-        showing = self._query(
+        showing = self.query(
             "SELECT article FROM links "
             f"WHERE photo_id IN (SELECT id FROM photos WHERE row {_AMONG})",
             rows=json.dumps([*added.tolist(), *self._removed("photos", since).tolist()]),
@@ -178,7 +187,7 @@ class Tables:
         return np.concatenate(rows).astype(np.int64)
 
     def _articles_from(self, first: int) -> ArticleColumns:
-        rows = self._query(
+        rows = self.query(
             f"SELECT id, {_live('articles')}, earliest, latest, passage_count FROM articles "
             "WHERE row >= :first AND added <= :g ORDER BY row",
             first=first,
@@ -196,7 +205,7 @@ class Tables:
         )
 
     def _usable_photos_from(self, first: int) -> Mask:
-        rows = self._query(
+        rows = self.query(
             f"SELECT {_live('photos')} AND problem IS NULL FROM photos "
             "WHERE row >= :first AND added <= :g ORDER BY row",
             first=first,
@@ -207,7 +216,7 @@ class Tables:
         """The links of some articles, or of all."""
         among = "" if chosen is None else f"AND article {_AMONG}"
         times = (f"coalesce(links.{t}, photos.{t}, articles.{t})" for t in ("earliest", "latest"))
-        rows = self._query(
+        rows = self.query(
             f"SELECT article, photos.row, ordinal, position, {', '.join(times)}, "
             "photos.row IS NOT NULL AND problem IS NULL "
             "FROM links JOIN articles ON articles.row = article "
@@ -224,6 +233,7 @@ class Tables:
         return Links(
             article=articles[keep],
             photo=photo[keep].astype(np.int64),
+            ordinal=ordinal[keep].astype(np.int32),
             by_card=self.articles.cards[articles[keep]],
             position=np.where(np.isnan(position), guessed, position)[keep],
             stated=~np.isnan(position[keep]),
@@ -238,6 +248,25 @@ class Tables:
 
     def photo_row(self, photo_id: str) -> int | None:
         return self._row("photos", photo_id)
+
+    def card_row(self, photo_id: str) -> int | None:
+        return self._row("articles", card_id(photo_id))
+
+    def articles_called(self, name: str) -> list[int]:
+        """The live rows with this id, in any case."""
+        sql = f"SELECT row FROM articles WHERE id = :name COLLATE NOCASE AND {_live('articles')}"
+        return [row for (row,) in self.query(sql, name=name)]
+
+    def photos_called(self, name: str) -> list[int]:
+        """The live rows whose file has this name or path, in any case, less any extension."""
+        file = name.rpartition("/")[2]
+        rows = self.query(
+            f"SELECT row, root, path FROM photos WHERE {_FILE_NAME} >= :file COLLATE NOCASE "
+            f"AND {_FILE_NAME} < :file || '/' COLLATE NOCASE AND {_live('photos')} ORDER BY row",
+            file=file,
+        )
+        wanted = re.compile(rf"(^|/){re.escape(name.lstrip('/'))}(\.\w+)?$", re.IGNORECASE)
+        return [row for row, *parts in rows if wanted.search(os.fsdecode(b"/".join(parts)))]
 
     def stored_articles(self, rows: Iterable[int]) -> Iterator[StoredArticle]:
         """Read articles as cleaned, in the order asked for."""
@@ -254,12 +283,35 @@ class Tables:
         sql = f"SELECT article, given, text FROM texts WHERE article {_AMONG}"
         return (article_from_json(unpacked_given(*both)) for both in self._in_order(sql, rows))
 
+    def given_outlines(self, rows: Iterable[int]) -> Iterator[str]:
+        """Articles as given, in JSON, but perhaps without their content."""
+        sql = f"SELECT article, given FROM texts WHERE article {_AMONG}"
+        return (given_outline(given) for (given,) in self._in_order(sql, rows))
+
+    def headings(self, rows: Collection[int]) -> dict[int, tuple[dict[str, Any], GivenDetails]]:
+        """Each article's id, title, date and address, and its other details."""
+        sql = (
+            "SELECT row, id, title, date, url, given FROM articles JOIN texts ON article = row "
+            f"WHERE row {_AMONG}"
+        )
+        found = {}
+        for row, (id, title, date, url, given) in zip(rows, self._in_order(sql, rows), strict=True):
+            outline = given_outline(given)
+            heading = {
+                "article_id": id,
+                "title": title,
+                "date": date and given_date(outline),
+                "url": url,
+            }
+            found[row] = heading, GivenDetails.from_json(outline)
+        return found
+
     def given_article(self, article_id: str) -> Article | None:
         row = self.article_row(article_id)
         return None if row is None else next(self.given_articles([row]))
 
     def given_details(self, article_ids: Iterable[str]) -> dict[str, GivenDetails]:
-        rows = self._query(
+        rows = self.query(
             "SELECT id, given FROM articles JOIN texts ON article = row "
             f"WHERE id {_AMONG} AND {_live('articles')}",
             rows=json.dumps(list(article_ids), ensure_ascii=False),
@@ -268,7 +320,7 @@ class Tables:
 
     def given_descriptions(self, photo_ids: Iterable[str]) -> Iterator[tuple[str, Description]]:
         """What each article says of each of these photos that it shows."""
-        uses = self._query(
+        uses = self.query(
             "SELECT row, id, photo_id FROM links JOIN articles ON row = article "
             f"WHERE photo_id {_AMONG} AND {_live('articles')}",
             rows=json.dumps(list(photo_ids), ensure_ascii=False),
@@ -277,9 +329,8 @@ class Tables:
         for row, article_id, photo_id in uses:
             if not is_card(article_id):
                 shown.setdefault(row, []).append(photo_id)
-        sql = f"SELECT article, given FROM texts WHERE article {_AMONG}"
-        for ids, (given,) in zip(shown.values(), self._in_order(sql, shown), strict=True):
-            article = GivenDetails.from_json(given_outline(given))
+        for ids, outline in zip(shown.values(), self.given_outlines(shown), strict=True):
+            article = GivenDetails.from_json(outline)
             yield from ((id, article.description(id)) for id in ids)
 
     def embedded_descriptions(self, photo_ids: Iterable[str]) -> dict[str, Description]:
@@ -287,8 +338,8 @@ class Tables:
         rights = (
             f"SELECT description FROM photo_rights WHERE mark = digest AND {_live('photo_rights')}"
         )
-        rows = self._query(
-            f"SELECT id, embedded, ({rights if self._has('photo_rights') else 'NULL'}) "
+        rows = self.query(
+            f"SELECT id, embedded, ({rights if self.has('photo_rights') else 'NULL'}) "
             f"FROM photos WHERE id {_AMONG} AND {_live('photos')}",
             rows=json.dumps(list(photo_ids), ensure_ascii=False),
         )
@@ -297,17 +348,34 @@ class Tables:
             for id, embedded, kept in rows
         }
 
+    def kept_rights(self) -> dict[int, Description]:
+        """For each live photo row that has any, the credit and terms from articles that it left."""
+        sql = (
+            "SELECT row, description FROM photos JOIN photo_rights ON mark = digest "
+            f"WHERE {_live('photos')} AND {_live('photo_rights')}"
+        )
+        any_kept = self.has("photo_rights") and self.query("SELECT 1 FROM photo_rights LIMIT 1")
+        return {
+            row: description_from_json(text) for row, text in (self.query(sql) if any_kept else ())
+        }
+
+    def photo_outlines(self, first: int, end: int) -> Iterator[tuple[int, str, str, str | None]]:
+        """The row, id, path and own description of each photo row in a range."""
+        sql = f"SELECT row, row, id, path, embedded FROM photos WHERE row {_AMONG}"
+        for row, id, path, embedded in self._in_order(sql, range(first, end)):
+            yield row, id, os.fsdecode(path or b""), embedded
+
     def loose_photo_count(self) -> int:
         sql = f"SELECT count(*) FROM photos WHERE {_live('photos')} AND loose AND problem IS NULL"
-        return int(self._query(sql)[0][0])
+        return int(self.query(sql)[0][0])
 
     def withdrawn_count(self) -> int:
         sql = f"SELECT count(DISTINCT digest) FROM withdrawn WHERE {_live('withdrawn')}"
-        return int(self._query(sql)[0][0])
+        return int(self.query(sql)[0][0])
 
     def withdrawn_article_count(self) -> int:
         sql = f"SELECT count(*) FROM withdrawn_articles WHERE {_live('withdrawn_articles')}"
-        return int(self._query(sql)[0][0]) if self._has("withdrawn_articles") else 0
+        return int(self.query(sql)[0][0]) if self.has("withdrawn_articles") else 0
 
     def stored_photos(self, rows: Iterable[int]) -> Iterator[StoredPhoto]:
         sql = f"SELECT row, {PHOTO_COLUMNS} FROM photos WHERE row {_AMONG}"
@@ -316,30 +384,30 @@ class Tables:
     def photo_digests(self, first: int) -> dict[int, bytes]:
         """The hash of each live photo's file, from this row on."""
         sql = f"SELECT row, digest FROM photos WHERE row >= :first AND {_live('photos')}"
-        return dict(self._query(f"{sql} AND digest IS NOT NULL", first=first))
+        return dict(self.query(f"{sql} AND digest IS NOT NULL", first=first))
 
     def skipped_photos(self) -> list[StoredPhoto]:
         sql = f"SELECT {PHOTO_COLUMNS} FROM photos WHERE {_live('photos')} AND problem IS NOT NULL"
-        return [StoredPhoto.from_row(row) for row in self._query(f"{sql} ORDER BY id")]
+        return [StoredPhoto.from_row(row) for row in self.query(f"{sql} ORDER BY id")]
 
-    def _has(self, table: str) -> bool:
+    def has(self, table: str) -> bool:
         """Format 1 lacks some tables."""
-        return bool(self._query("SELECT 1 FROM sqlite_master WHERE name = :name", name=table))
+        return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = :name", name=table))
 
     def _row(self, table: str, item_id: str) -> int | None:
         # No stored id holds half an emoji, and SQLite refuses to be asked for one.
         wanted = str(item_id).encode(errors="replace").decode()
-        rows = self._query(f"SELECT row FROM {table} WHERE id = :id AND {_live(table)}", id=wanted)
+        rows = self.query(f"SELECT row FROM {table} WHERE id = :id AND {_live(table)}", id=wanted)
         return rows[0][0] if rows and wanted == item_id else None
 
     def _in_order(self, sql: str, rows: Iterable[int]) -> Iterator[tuple[Any, ...]]:
         wanted = [int(row) for row in rows]
         for start in range(0, len(wanted), _ROWS_A_READ):
             batch = wanted[start : start + _ROWS_A_READ]
-            found = {values[0]: values[1:] for values in self._query(sql, rows=json.dumps(batch))}
+            found = {values[0]: values[1:] for values in self.query(sql, rows=json.dumps(batch))}
             yield from (found[row] for row in batch)
 
-    def _query(self, sql: str, **parameters: Any) -> list[Any]:
+    def query(self, sql: str, **parameters: Any) -> list[Any]:
         return self._catalogue.query(sql, {"g": self._generation, **parameters})
 
 
@@ -351,11 +419,3 @@ def _column(rows: list[Any], number: int) -> Floats:
 def _bounds(rows: Ints, count: int = 0) -> Ints:
     """Where each row's entries would start, and the last one's end, if they were sorted."""
     return np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=count))])
-
-
-def _ranges(bounds: Ints, chosen: Ints) -> Ints:
-    """Join the ranges from bounds[c] up to bounds[c + 1], for each c."""
-    lengths = bounds[chosen + 1] - bounds[chosen]
-    return np.repeat(bounds[chosen] - (np.cumsum(lengths) - lengths), lengths) + np.arange(
-        lengths.sum()
-    )

@@ -1,5 +1,6 @@
 """Text to terms, by one of Lucene's analysers, as indexing does it."""
 
+import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +14,8 @@ from eventa_search.text.respelling import respelled
 
 # Lucene's tokeniser would keep "l'élection" in one piece.
 _APOSTROPHES = str.maketrans("'’", "  ")
+# Every analyser leaves a number as one term, and no text can hold one that is not known.
+_BETWEEN_WORDS = str(10**17 + secrets.randbelow(10**17))
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,12 @@ class Analyser:
 def analyse(texts: Sequence[str], analyser: Analyser) -> list[list[str]]:
     """Each text's terms: in lower case and, in a named language, stemmed and less stop words."""
     return call(lambda: [_terms(prepared(text, analyser), analyser.name) for text in texts])
+
+
+def analyse_each(words: Sequence[str], analyser: Analyser) -> list[list[str]]:
+    """As `analyse`, but in one call across the bridge, which suits many single words."""
+    [terms] = analyse([f" {_BETWEEN_WORDS} ".join(words)], analyser)
+    return [some.split() for some in " ".join(terms).split(_BETWEEN_WORDS)] if words else []
 
 
 def prepared(text: str, analyser: Analyser) -> str:

@@ -35,6 +35,14 @@ class LexicalIndex:
             self._fields[name] = FieldReader([Postings(folder / name) for folder in self._folders])
         return self._fields[name]
 
+    def lucene_folders(self) -> list[Path]:
+        """Each part's own Lucene index, or a copy if a newer Lucene wrote it."""
+        store = self._catalogue.store
+        return [
+            (store / part.folder if is_readable(part) else self._cached(part)) / ARTICLES
+            for part in self._parts
+        ]
+
     @cached_property
     def _folders(self) -> list[Path]:
         return [
@@ -43,10 +51,13 @@ class LexicalIndex:
         ]
 
     def _cached(self, part: Part) -> Path:
-        """The postings of a part from format 1, which a reader derives outside the index."""
+        """What a reader derives outside the index: format 1's postings, or a part again."""
         # Named by its content, since copies of an index give one name to different parts.
         hashes = sorted(file.sha256 for file in self._manifest.files_under(part.folder).values())
-        folder = lucene_cache(self._manifest.identity) / digest(f"postings {hashes}".encode()).hex()
+        folder = (
+            lucene_cache(self._manifest.identity)
+            / digest(f"{lucene_version()} {hashes} postings".encode()).hex()
+        )
         if not os.access(next(filter(os.path.exists, (folder, *folder.parents))), os.W_OK):
             folder = Path(_scratch().name, folder.name)
         with storage_errors(self._catalogue.store.parent):

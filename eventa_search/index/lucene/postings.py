@@ -2,13 +2,14 @@
 
 import mmap
 from bisect import bisect_left
-from functools import cache, lru_cache, partial
+from collections.abc import Sequence
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from eventa_search.arrays import Ints
+from eventa_search.arrays import Ints, Mask
 from eventa_search.index.folder import damaged
 from eventa_search.index.lucene import bulk
 from eventa_search.index.lucene.jvm import call, lucene
@@ -16,6 +17,7 @@ from eventa_search.index.lucene.writing import FIELDS
 
 _TERMS, _BOUNDS, _LENGTHS = "terms", "bounds", "lengths"
 _REMEMBERED_TERMS = 20_000
+_OPENING_BYTES = 8
 _POSTINGS_A_BLOCK = 2**22
 
 
@@ -40,6 +42,21 @@ class Postings:
         self.total, self.filled = int(lengths[0].sum()), int(np.count_nonzero(lengths[0]))
         # Where a term's postings are, in `rows` and `counts`.
         self.span = lru_cache(_REMEMBERED_TERMS)(partial(_span, terms, *bounds))
+        self._terms, self._starts = terms, bounds[0]
+
+    def may_have(self, terms: Sequence[str]) -> Mask:
+        """Does some term begin with the same few bytes as each of these?"""
+        wanted = np.array([term.encode() for term in terms], self._openings.dtype)
+        return self._openings.searchsorted(wanted, "right") > self._openings.searchsorted(wanted)
+
+    @cached_property
+    def _openings(self) -> Any:
+        spelt, lengths = np.frombuffer(self._terms, np.uint8), np.diff(self._starts) - 1
+        columns = [
+            spelt.take(self._starts[:-1] + place, mode="clip") * (place < lengths)
+            for place in range(_OPENING_BYTES)
+        ]
+        return np.stack(columns, axis=1).view(f"S{_OPENING_BYTES}")[:, 0]
 
 
 def derive_postings(index: Path, folder: Path) -> None:

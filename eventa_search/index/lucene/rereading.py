@@ -4,7 +4,7 @@ That spares indexing every passage as well. Lucene analyses each distinct word o
 is remembered. A term is known here by its hash, which holds only within this process.
 """
 
-import secrets
+from array import array
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
@@ -12,13 +12,11 @@ import numpy as np
 
 from eventa_search.arrays import Floats, Ints
 from eventa_search.index.catalogue.records import StoredArticle
-from eventa_search.index.lucene.analysis import Analyser, analyse
+from eventa_search.index.lucene.analysis import Analyser, analyse_each
 from eventa_search.index.lucene.searching import half_counts, saturated
 
 _REMEMBERED_BYTES = 24 * 2**20
 _BYTES_AN_ENTRY = 130
-# Every analyser leaves a number as one term, and no text can hold one that is not known.
-_BETWEEN_WORDS = str(10**17 + secrets.randbelow(10**17))
 _HASH_BYTES = 8
 _ODD_MULTIPLIER = 0x5851F42D4C957F2D
 
@@ -90,8 +88,9 @@ class _Vocabulary:
         return read
 
     def _analysed(self, words: Sequence[str]) -> list[bytes]:
-        [terms] = analyse([f" {_BETWEEN_WORDS} ".join(words)], self._analyser)
-        return _hashes(terms).tobytes().split(_hashes([_BETWEEN_WORDS]).tobytes())
+        return [
+            array("q", map(hash, terms)).tobytes() for terms in analyse_each(words, self._analyser)
+        ]
 
 
 @cache

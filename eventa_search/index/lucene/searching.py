@@ -65,14 +65,41 @@ class FieldReader:
 
     def scores(self, query: Bm25Query, rows: Ints) -> Floats:
         """The scores of these rows; 0 for one that does not match."""
-        counts = np.zeros((len(query.weights), len(rows)), np.float32)
+        terms, halves = list(query.weights), self._halves(query.k1, query.b)[rows]
+        return self._worth(query, terms) @ saturated(self.counts(terms, rows), halves)
+
+    def counts(self, terms: Sequence[str], rows: Ints) -> Floats:
+        """How often each term stands in each of these rows."""
+        counts = np.zeros((len(terms), len(rows)), np.float32)
         for part, start in zip(self._parts, self._starts, strict=False):
             inside = np.flatnonzero((rows >= start) & (rows < start + len(part.lengths)))
-            if len(inside) and len(part.rows) and query.weights:
+            if len(inside) and len(part.rows) and terms:
                 with _reading(part):
-                    counts[:, inside] = _counts(part, query.weights, rows[inside] - start)
-        halves = self._halves(query.k1, query.b)[rows]
-        return self._worth(query, list(query.weights)) @ saturated(counts, halves)
+                    counts[:, inside] = _counts(part, terms, rows[inside] - start)
+        return counts
+
+    def rows_with(self, term: str) -> Mask:
+        rows = np.zeros(self._starts[-1], bool)
+        for part, first in zip(self._parts, self._starts, strict=False):
+            with _reading(part):
+                rows[first:][part.rows[slice(*part.span(term))]] = True
+        return rows
+
+    def is_held(self, term: str, rows: Mask) -> bool:
+        """Does any of these rows have the term?"""
+        for part, first in zip(self._parts, self._starts, strict=False):
+            holders = part.rows[slice(*part.span(term))]
+            with _reading(part):
+                if len(holders) and (rows[first + holders.item(0)] or rows[first:][holders].any()):
+                    return True
+        return False
+
+    def known(self, terms: Sequence[str]) -> list[str]:
+        """Those that any row has. It is quick for many terms, of which few are known."""
+        maybe = (
+            np.any([part.may_have(terms) for part in self._parts], axis=0) if self._parts else ()
+        )
+        return [terms[n] for n in np.flatnonzero(maybe).tolist() if self.frequency(terms[n])]
 
     def _every_score(self, query: Bm25Query, terms: Sequence[str]) -> Floats:
         halves, scores = self._halves(query.k1, query.b), np.zeros(self._starts[-1], np.float32)

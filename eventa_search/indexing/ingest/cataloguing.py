@@ -12,6 +12,7 @@ from eventa_search.index.catalogue.records import StoredArticle, article_to_json
 from eventa_search.index.draft import ARTICLES_A_TRANSACTION, Draft, NewArticle
 from eventa_search.indexing.ingest.cutting import CutArticle, cut_articles
 from eventa_search.indexing.ingest.photo_files import changed_photos, no_longer_loose
+from eventa_search.indexing.ingest.status import Rules, is_taken_down
 from eventa_search.indexing.ingest.takedowns import Takedowns
 from eventa_search.progress import progress
 from eventa_search.text.cleaning import plain
@@ -29,11 +30,16 @@ def catalogue_articles(
     *,
     restore: bool,
     is_folder_named: bool,
-) -> Counter[str]:
-    """Add all the articles and their photos, or none of them. Returns what became of how many."""
+    rules: Rules,
+) -> tuple[Counter[str], dict[str, bool]]:
+    """Add all the articles and their photos, or none of them.
+
+    Returns what became of how many, and for each id whether its status takes it down. Such an
+    article is added all the same, since only its deletion also keeps its photos out.
+    """
     tally = Counter[str]()
     paths: dict[str, str | None] = {}
-    seen: set[str] = set()
+    seen: dict[str, bool] = {}
 
     def changed() -> Iterator[tuple[Article, str]]:
         for article in progress(articles, label="Reading", unit="articles"):
@@ -46,11 +52,13 @@ def catalogue_articles(
             given_json = article_to_json(article)
             held = draft.digest_of(article.id)
             is_same = held == digest(given_json.encode())
+            is_down = is_taken_down(article, rules)
             if article.id not in seen:
-                tally["unchanged" if is_same else "changed" if held else "added"] += 1
+                fate = "unchanged" if is_same else "changed" if held else "added"
+                tally["taken down" if is_down else fate] += 1
             if article.id in seen or not is_same:
                 yield article, given_json
-            seen.add(article.id)
+            seen[article.id] = is_down
 
     def cleaned() -> Iterator[NewArticle]:
         ahead, behind = tee(changed())
@@ -60,7 +68,9 @@ def catalogue_articles(
 
     with draft.adding():
         insert_in_batches(draft, cleaned())
-        files = changed_photos(draft, paths, folder, added=seen, is_folder_named=is_folder_named)
+        files = changed_photos(
+            draft, paths, folder, added=seen.keys(), is_folder_named=is_folder_named
+        )
     takedowns.let_in(seen)
     files = takedowns.admitted(files, restore=restore)
     draft.put_photos(files)
@@ -68,7 +78,7 @@ def catalogue_articles(
         draft.delete_photos(no_longer_loose(draft))
     if folder is not None:
         draft.update(photo_folder=str(folder.root))
-    return tally
+    return tally, seen
 
 
 def restore_to_articles(draft: Draft, folder: PhotoFolder, takedowns: Takedowns) -> None:

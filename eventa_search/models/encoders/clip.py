@@ -89,7 +89,7 @@ class ClipEncoder:
         prompt, room = self._stage.query_prompt, tokens.context_length - _MARKER_TOKENS
         room = max(room - tokens.count(prompt), room // 2)
         windows = [
-            fitting_windows(text, tokens.count, room)[:_MOST_WINDOWS] if whole else [text]
+            fitting_windows(text, tokens.count, room, _MOST_WINDOWS) if whole else [text]
             for text in texts
         ]
         ids = [tokens.ids(prompt + window) for group in windows for window in group]

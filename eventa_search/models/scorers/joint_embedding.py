@@ -54,7 +54,7 @@ class JointEmbedding:
         """A text that the model cannot read whole is the mean of its windows."""
         with self._lock:
             room = self._window - _MARKER_TOKENS - self._length(instruction)
-            windows = fitting_windows(text, self._length, max(room, 1))[:_MOST_WINDOWS]
+            windows = fitting_windows(text, self._length, max(room, 1), _MOST_WINDOWS)
         # Marked as text, or one that looks like a photo's path or address would be fetched.
         items = [{"text": window} for window in windows]
         vectors = self._encode(items, prompt=instruction or None, processing_kwargs=self._padding)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from eventa_search.arrays import Floats, Ints, Mask
-from eventa_search.hits import ArticleHit, Hits, Signal
+from eventa_search.hits import Hits, Signal
 from eventa_search.ranking.fusion import best_first, reciprocal_rank_fusion, score_sum
 from eventa_search.ranking.signals import Column, signals_of, weighted_sum
 from eventa_search.recipes.base import implementation
@@ -16,8 +16,7 @@ from eventa_search.search.articles.candidates import ArticleCandidates
 from eventa_search.search.articles.query import TextQuery, read_queries
 from eventa_search.search.articles.signals import of_stage
 from eventa_search.search.context import SearchContext
-from eventa_search.search.matches import Match, article_hits
-from eventa_search.search.period import Period
+from eventa_search.search.matches import Match
 from eventa_search.search.scorers import Scorer
 from eventa_search.search.variants import fused_search
 
@@ -79,12 +78,10 @@ class ArticlePipeline:
             self._weights = {name: w for name, w in self._weights.items() if name in rerankers}
         self._signals = [*dict.fromkeys([*self._weights, *also_measure])]
 
-    def search(self, texts: Sequence[str], k: int, period: Period) -> list[Hits[ArticleHit]]:
-        allowed = self._tables.articles.searchable & period.of_articles(self._tables)
-        found = fused_search(
+    def search(self, texts: Sequence[str], k: int, allowed: Mask) -> list[Hits[Match]]:
+        return fused_search(
             self._context, lambda each, k: ArticlePipeline(each)._search(texts, k, allowed), k
         )
-        return [article_hits(self._tables, matches) for matches in found]
 
     def _search(self, texts: Sequence[str], k: int, allowed: Mask) -> list[Hits[Match]]:
         shortlists = self.shortlists(texts, k, allowed)
@@ -165,6 +162,7 @@ class ArticlePipeline:
             picks += [(further, place, score - drop, {}) for place, score in enumerate(scores)]
         return [
             Match(
+                candidates.rows.item(place),
                 candidates.articles[place],
                 candidates.excerpt(place),
                 float(score),

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from eventa_search.arrays import Floats, Ints, Mask
-from eventa_search.hits import Hits, PhotoHit, Signal
+from eventa_search.hits import Hits, Signal
 from eventa_search.parallel import side_by_side
 from eventa_search.ranking.signals import Column, signals_of
 from eventa_search.recipes.base import implementation
@@ -17,14 +18,15 @@ from eventa_search.recipes.stages import ClipStage
 from eventa_search.search.articles.candidates import ArticleCandidates
 from eventa_search.search.articles.pipeline import ArticlePipeline, Rescored, Shortlist
 from eventa_search.search.context import SearchContext
-from eventa_search.search.matches import Match, photo_hits
-from eventa_search.search.period import Period
+from eventa_search.search.matches import Match
 from eventa_search.search.photos.candidates import PhotoCandidates
 from eventa_search.search.photos.join import joined, photo_weights
 from eventa_search.search.photos.pixels import PixelReading, read_for_pixels
 from eventa_search.search.photos.signals import ARTICLE
 from eventa_search.search.scorers import Scorer
 from eventa_search.search.variants import fused_search
+
+_USES_READ = 50
 
 
 @dataclass(frozen=True)
@@ -59,12 +61,20 @@ class PhotoPipeline:
         self._tables, self._links = context.tables, context.tables.links
         self._articles = ArticlePipeline(context, [*also_measure, self._settings.article_signal])
 
-    def search(self, texts: Sequence[str], k: int, period: Period) -> list[Hits[PhotoHit]]:
-        allowed = period.of_links(self._tables)
-        found = fused_search(
+    def search(self, texts: Sequence[str], k: int, allowed: Mask) -> list[Hits[Match]]:
+        return fused_search(
             self._context, lambda each, k: PhotoPipeline(each)._search(texts, k, allowed), k
         )
-        return [photo_hits(self._context, matches, period) for matches in found]
+
+    def shortlisted(self, text: str, depth: int, allowed: Mask) -> Mask:
+        """The allowed links that the first step of a search this deep would find."""
+        [pixels], [shortlist] = self._first_step([text], depth, allowed, [])
+        links = self._links.of_articles(np.array(list(shortlist.rows.values()), np.int64))
+        cards = self._links.photo[links[self._links.by_card[links]]]
+        photos = np.concatenate([cards, *(reading.nearest for reading in pixels.values())])
+        found = np.zeros(len(allowed), bool)
+        found[links] = found[self._links.of_photos(photos)] = True
+        return found & allowed
 
     def _search(self, texts: Sequence[str], k: int, allowed: Mask) -> list[Hits[Match]]:
         return [
@@ -75,18 +85,22 @@ class PhotoPipeline:
     def rerank(self, texts: Sequence[str], allowed: Mask) -> Iterator[Reranked]:
         """Score each query's candidates. `allowed` has an entry for each link."""
         warnings: list[str] = []
-        count = self._settings.articles
-        # Reading the query for CLIP takes longest, and needs nothing from the articles.
-        by_pixels, shortlists = side_by_side(
-            lambda: read_for_pixels(self._context, texts, self._photos_with(allowed), warnings),
-            lambda: self._articles.shortlists(texts, count, self._articles_with(allowed)),
-        )
+        by_pixels, shortlists = self._first_step(texts, self._settings.articles, allowed, warnings)
         for shortlist, pixels in zip(shortlists, by_pixels, strict=True):
             shortlist.query.warnings.extend(warnings)
             candidates = self._candidates(shortlist, pixels, allowed)
             columns = self._columns(candidates) if len(candidates.links) else {}
             scores = joined(candidates, columns, self._weights)
             yield Reranked(shortlist, candidates, columns, scores)
+
+    def _first_step(
+        self, texts: Sequence[str], count: int, allowed: Mask, warnings: list[str]
+    ) -> list[Any]:
+        # Reading the query for CLIP takes longest, and needs nothing from the articles.
+        return side_by_side(
+            lambda: read_for_pixels(self._context, texts, self._photos_with(allowed), warnings),
+            lambda: self._articles.shortlists(texts, count, self._articles_with(allowed)),
+        )
 
     def _candidates(
         self, shortlist: Shortlist, pixels: Mapping[str, PixelReading], allowed: Mask
@@ -146,21 +160,36 @@ class PhotoPipeline:
             picks.setdefault(int(self._links.photo[pick.link]), pick)
             if len(picks) == k:
                 break
-        articles = self._tables.stored_articles(
-            self._links.article[[p.link for p in picks.values()]]
-        )
-        return [
-            Match(
-                article,
-                pick.articles.excerpt(pick.article),
-                pick.score,
-                reranked.shortlist.signals(article.id) | pick.signals,
-                photo,
+        matches = []
+        for (row, pick), photo in zip(
+            picks.items(), self._tables.stored_photos(picks), strict=True
+        ):
+            articles, place = self._best_use(reranked, row, pick, allowed)
+            article = articles.articles[place]
+            signals = (
+                reranked.shortlist.signals(pick.articles.articles[pick.article].id) | pick.signals
             )
-            for pick, photo, article in zip(
-                picks.values(), self._tables.stored_photos(picks), articles, strict=True
+            passage = articles.excerpt(place)
+            matches.append(
+                Match(articles.rows.item(place), article, passage, pick.score, signals, photo)
             )
-        ]
+        return matches
+
+    def _best_use(
+        self, reranked: Reranked, photo: int, pick: _Pick, allowed: Mask
+    ) -> tuple[ArticleCandidates, int]:
+        """Of the articles that show a photo, the one that matches best, whichever found it."""
+        uses = self._links.of_photos(np.array([photo]))
+        rows = self._links.article[uses[allowed[uses] & ~self._links.by_card[uses]]]
+        if not len(rows) or rows.tolist() == [pick.articles.rows[pick.article]]:
+            return pick.articles, pick.article
+        rescored = reranked.candidates.articles
+        ranked = rescored.order[np.isin(rescored.candidates.rows[rescored.order], rows)]
+        if len(ranked):
+            return rescored.candidates, int(ranked[0])
+        rows = rows[np.argsort(self._tables.articles.earliest[rows], kind="stable")][:_USES_READ]
+        users = ArticleCandidates(self._tables, reranked.shortlist.query, rows)
+        return users, int(users.best(users.passage_match).argmax())
 
     def _picks(self, reranked: Reranked, allowed: Mask) -> Iterator[_Pick]:
         """The reranked photos, and then all the others in their articles' and page order."""

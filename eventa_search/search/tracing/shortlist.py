@@ -15,6 +15,7 @@ from eventa_search.recipes.stages import VectorStage, VisionStage
 from eventa_search.search.context import SearchContext
 from eventa_search.search.tracing.candidate import Candidate
 from eventa_search.search.tracing.trace import Trace
+from eventa_search.search.unfinished.awaited import unfinished_warning
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,8 @@ class Shortlist:
     def __init__(self, context: SearchContext, allowed: Mask) -> None:
         self._context = context
         self._allowed = allowed
-        self.warnings: list[str] = []
+        self.warnings = unfinished_warning(context, "source")
+        self.is_partial = bool(self.warnings)
         settings = context.recipe.source
         weights = {settings.stage: 1.0, **settings.fused_with}
         spaces = {name: self._space(name, weight) for name, weight in weights.items() if weight}

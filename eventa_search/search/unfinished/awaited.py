@@ -8,7 +8,7 @@ from eventa_search.recipes.recipe import Recipe
 from eventa_search.recipes.stages import TextStage, VisionStage
 from eventa_search.search.context import SearchContext
 
-Question = Literal["articles", "images", "source", "any"]
+Question = Literal["articles", "images", "similar", "source", "any"]
 
 # These come from a fit on the stages of both photos and passages.
 _FITTED_SIGNALS = {"adapter", "trained", "position"}
@@ -44,6 +44,8 @@ def unfinished_warning(context: SearchContext, question: Question) -> list[str]:
 def _stages_for(recipe: Recipe, question: Question) -> set[str]:
     if question == "any":
         return set(recipe.stages)
+    if question == "similar":
+        return {name for name, stage in recipe.stages.items() if stage.unit == "photo"}
     if question == "source":
         return {recipe.source.stage, *_weighted(recipe.source.fused_with)}
     names = _weighted(recipe.articles.rankers)

@@ -11,11 +11,10 @@ from functools import partial
 import numpy as np
 from PIL import Image
 
-from eventa_search.arrays import Ints
+from eventa_search.arrays import Ints, Mask
 from eventa_search.encoding.encoders import Encoded, Lacking, LocalEncoder
 from eventa_search.encoding.late import encode_until
 from eventa_search.encoding.photo_reading import read_photo
-from eventa_search.hits import ArticleHit, Hits, PhotoHit
 from eventa_search.index.catalogue.records import StoredPhoto
 from eventa_search.index.manifest import StageRecord
 from eventa_search.index.vectors.inputs import inputs_of_articles, inputs_of_photos
@@ -24,40 +23,26 @@ from eventa_search.recipes.ranking import ARTICLE_SIGNALS
 from eventa_search.recipes.stages import ClipStage, LuceneStage, TextStage
 from eventa_search.search.articles.pipeline import ArticlePipeline
 from eventa_search.search.context import SearchContext
-from eventa_search.search.period import Period
 from eventa_search.search.photos.pipeline import PhotoPipeline
-from eventa_search.search.unfinished.awaited import Question, awaited_stages, unfinished_warning
+from eventa_search.search.unfinished.awaited import Question, awaited_stages
 
 _NEEDING_NO_VECTORS = ("article", "few_photos", "position", "caption")
 
 
-def search_articles(
-    context: SearchContext, texts: Sequence[str], k: int, period: Period
-) -> list[Hits[ArticleHit]]:
+def encode_for_articles(context: SearchContext, texts: Sequence[str], allowed: Mask) -> None:
     late = _LateStages(context, "articles")
     if late.by_words:
-        pipeline, tables = ArticlePipeline(late.by_words), context.tables
-        allowed = tables.articles.searchable & period.of_articles(tables)
-        for shortlist in pipeline.shortlists(texts, k, allowed):
-            rescored = pipeline.rescore(shortlist)
+        pipeline = ArticlePipeline(late.by_words)
+        for rescored in map(pipeline.rescore, pipeline.shortlists(texts, 1, allowed)):
             late.encode(rescored.candidates.rows[rescored.order], np.empty(0, np.int64))
-    warning = unfinished_warning(context, "articles")
-    found = ArticlePipeline(context).search(texts, k, period)
-    return [Hits(hits, [*hits.warnings, *warning]) for hits in found] if warning else found
 
 
-def search_images(
-    context: SearchContext, texts: Sequence[str], k: int, period: Period
-) -> list[Hits[PhotoHit]]:
+def encode_for_photos(context: SearchContext, texts: Sequence[str], allowed: Mask) -> None:
     late = _LateStages(context, "images")
-    if late.by_words:
-        for each in PhotoPipeline(late.by_words).rerank(texts, period.of_links(context.tables)):
-            photos, articles = each.candidates, each.candidates.articles
-            best = photos.photo_rows[np.argsort(-each.scores, kind="stable")]
-            late.encode(articles.candidates.rows[articles.order], best)
-    warning = unfinished_warning(context, "images")
-    found = PhotoPipeline(context).search(texts, k, period)
-    return [Hits(hits, [*hits.warnings, *warning]) for hits in found] if warning else found
+    for each in PhotoPipeline(late.by_words).rerank(texts, allowed) if late.by_words else ():
+        photos, articles = each.candidates, each.candidates.articles
+        best = photos.photo_rows[np.argsort(-each.scores, kind="stable")]
+        late.encode(articles.candidates.rows[articles.order], best)
 
 
 class _LateStages:

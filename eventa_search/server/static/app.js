@@ -1,6 +1,7 @@
 // Which view the URL names, and the ways in which a photo can arrive.
 import { request, status } from "./shared/api.js";
-import { byId, counted, fill } from "./shared/dom.js";
+import { byId, fill } from "./shared/dom.js";
+import { showHoldings } from "./shared/holdings.js";
 import { showSearch } from "./search/search.js";
 import { heldPhoto } from "./trace/held.js";
 import { showTrace } from "./trace/trace.js";
@@ -20,6 +21,7 @@ function show() {
   byId("detail").close();
   if (view === "search") showSearch(asked);
   else showTrace((traced = history.state));
+  if (view === "trace") showHoldings();
 }
 
 function go(url, state = url === byId("to-trace").href ? traced : null) {
@@ -69,7 +71,7 @@ addEventListener("drop", (event) => {
 });
 
 addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target.closest("textarea, input[type=date], dialog")) return;
+  if (event.key !== "/" || event.target.closest("textarea, select, input:not([type=radio], [type=file]), dialog")) return;
   event.preventDefault();
   if (byId("search").hidden) go(byId("to-search").href);
   byId("q").focus();
@@ -77,8 +79,4 @@ addEventListener("keydown", (event) => {
 
 show();
 if (!location.search) byId("q").focus();
-status.then((index) => {
-  if (!index) return;
-  fill(byId("holdings"), `${counted(index.articles, "article")} · ${counted(index.photos, "photo")}`);
-  byId("sign-out").hidden = !index.has_token;
-});
+status.then((index) => (byId("sign-out").hidden = !index?.has_token));

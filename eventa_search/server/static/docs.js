@@ -4,7 +4,7 @@ import { copyButton, el, table, withCode } from "./shared/dom.js";
 
 const { paths, components } = await ask("/openapi.json");
 const hasToken = (await status)?.has_token;
-const FILES = { "text/html": "report.html", "image/*": "archived.jpg" };
+const FILES = { "text/html": "report.html", "image/*": "archived.jpg", "application/zip": "shortlist.zip" };
 const nameOf = (schema) => schema.$ref.split("/").pop();
 
 function typeOf(schema) {
@@ -29,7 +29,7 @@ function inputsOf({ parameters = [], requestBody }) {
 
 function example(path, operation) {
   const flag = operation.requestBody ? "--form-string" : "--data-urlencode";
-  const fields = inputsOf(operation).filter(({ required }) => required).map(({ name, schema }) => (
+  const fields = inputsOf(operation).filter(({ required, schema }) => required || schema.examples).map(({ name, schema }) => (
     typeOf(schema) === "file" ? `-F ${name}=@photo.jpg` : `${flag} '${name}=${schema.examples?.[0] ?? name.toUpperCase()}'`
   ));
   const [type] = Object.keys(operation.responses[200].content);

@@ -87,6 +87,8 @@ class Answers:
 
     def _is_blind(self, trace: Trace) -> bool:
         """Whether so few photos could be compared that finding no copy means nothing."""
+        if self._shortlist.is_partial:
+            return True
         if not self._verifies:
             return bool(trace.candidates)
         wanted = [candidate for candidate in trace.candidates.values() if candidate.tried]

@@ -12,6 +12,15 @@ export async function request(url, options = {}) {
   throw Object.assign(new Error(detail ?? `The server failed, with status ${answer.status}.`), { status: answer.status });
 }
 
+// Saves a file under the name that the server gives it. Unlike a link, this can say why it failed.
+export async function download(url) {
+  const answer = await request(url);
+  const name = /filename(?:\*=UTF-8''|=)(.*)/.exec(answer.headers.get("Content-Disposition"))[1];
+  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(await answer.blob()), download: decodeURIComponent(name) });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
 export function posting(fields, signal) {
   const body = new FormData();
   for (const [name, value] of Object.entries(fields)) if (value != null) body.set(name, value);

@@ -2,7 +2,8 @@
 import { ask, newestOnly } from "./api.js";
 import { byId, el, failure, fill, waiting } from "./dom.js";
 import { facts, photoFacts } from "./facts.js";
-import { altOf, byline, photo, titleOf } from "./hits.js";
+import { altOf, byline, openerOf, photo, titleOf } from "./hits.js";
+import { original, usesOf } from "./rights.js";
 import { reasons } from "./signals.js";
 
 const dialog = byId("detail");
@@ -11,13 +12,13 @@ let shown;
 
 // With `spans`, a caption's evidence is marked in place of the hit's passage.
 // A list may have been open for hours, so all but the ranking is asked for again.
-export function openHit(hits, place, spans = null) {
-  shown = { hits, place };
+export function openHit(hits, place, spans = null, onStep = (next) => openHit(hits, next)) {
+  shown = { hits, place, onStep };
   const hit = hits[place];
   const [header, story, pictures] = [el("header", {}, headline(hit)), el("div", { class: "story" }), el("div", { class: "pictures" })];
   fill(byId("detail-place"), spans ? "Evidence" : `${place + 1} of ${hits.length}`);
   byId("previous").hidden = byId("next").hidden = hits.length < 2;
-  fill(byId("detail-body"), header, pictures, story, !spans && reasons(hit));
+  fill(byId("detail-body"), header, pictures, story, !spans && Object.keys(hit.signals).length > 0 && reasons(hit));
   if (!dialog.open) dialog.showModal();
   if (hit.image_id) fill(pictures, el("figure", {}, large(hit, altOf(hit))));
 
@@ -94,9 +95,8 @@ function showPictures(pictures, item, wanted) {
       el("figcaption", {},
         caption && el("p", { dir: "auto" }, caption),
         photoFacts(photos[place]),
-        el("p", { class: "byline quiet" },
-          el("span", {}, `Photo ${image_id}`),
-          image_url && el("a", { href: image_url, download: image_id }, "Download the original"))));
+        original(photos[place]),
+        usesOf(photos[place])));
   }
   const first = wanted ? photos.findIndex((one) => one.image_id === wanted) : 0;
   if (photos[first]) choose(first);
@@ -108,17 +108,23 @@ function showPictures(pictures, item, wanted) {
 }
 
 function step(by) {
-  const { hits, place } = shown;
+  const { hits, place, onStep } = shown;
   if (hits.length < 2) return;
-  openHit(hits, (place + by + hits.length) % hits.length);
+  onStep((place + by + hits.length) % hits.length);
   byId(by < 0 ? "previous" : "next").focus();
 }
 
 byId("previous").addEventListener("click", () => step(-1));
 byId("next").addEventListener("click", () => step(1));
-dialog.addEventListener("keydown", ({ key, altKey, metaKey }) => {
+dialog.addEventListener("keydown", ({ key, altKey, metaKey, target }) => {
   const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
-  if (by && !altKey && !metaKey) step(by);
+  if (!by || altKey || metaKey) return;
+  if (!target.closest(".strip")) return step(by);
+  const neighbour = by < 0 ? target.previousElementSibling : target.nextElementSibling;
+  neighbour?.focus();
+  neighbour?.click();
 });
+// The browser would give the focus back to the first hit that was opened.
+dialog.addEventListener("close", () => dialog.open || openerOf(shown.hits[shown.place])?.focus());
 // A press on the backdrop is aimed at the dialog itself.
 dialog.addEventListener("mousedown", ({ target }) => target === dialog && dialog.close());

@@ -4,6 +4,7 @@ import { el } from "./dom.js";
 const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
 const MONTH = new Intl.DateTimeFormat("en-GB", { month: "short", year: "numeric", timeZone: "UTC" });
 const LONGEST_TITLE = 110;
+const WORDS_SHOWN = 5;
 
 function shortened(text) {
   const letters = [...text];
@@ -39,21 +40,40 @@ export function byline({ date, url, credit }) {
     url && link(url));
 }
 
+const openers = new WeakMap();
+export const openerOf = (hit) => openers.get(hit);
+
 function headline(hit, open) {
-  return el("h3", {}, el("button", { type: "button", class: "opener", dir: "auto", onclick: open }, titleOf(hit)));
+  openers.set(hit, el("button", { type: "button", class: "opener", dir: "auto", onclick: open }, titleOf(hit)));
+  return el("h3", {}, openerOf(hit));
+}
+
+// Never cut short, since any of its words may be the one that forbids a use.
+export const restrictionsOf = ({ restrictions }) => restrictions.map((text) => el("p", { class: "restriction", dir: "auto" }, text));
+
+// Names come first, since a long query's other words tell little.
+function wordsOf({ words }) {
+  const isName = (word) => word !== word.toLowerCase();
+  const shown = words.toSorted((a, b) => isName(b) - isName(a)).slice(0, WORDS_SHOWN);
+  return words.length > 0 && el("p", { class: "words quiet" }, "Has ",
+    shown.map((word) => [el("mark", { dir: "auto" }, word), " "]), words.length > WORDS_SHOWN && `+${words.length - WORDS_SHOWN}`);
 }
 
 // A search's filter goes by the photo's own date, and a trace lists the dates of its uses.
-export function photoGrid(hits, open, dateOf = (hit) => hit.photo_date ?? hit.date) {
+export function photoGrid(hits, open, dateOf = (hit) => hit.photo_date ?? hit.date, actions = () => null) {
   return el("ol", { class: "grid" }, hits.map((hit, place) => el("li", { class: "card" },
     el("div", { class: "frame" }, photo(hit.thumbnail_url, altOf(hit))),
     headline(hit, () => open(place)),
-    byline({ ...hit, date: dateOf(hit) }))));
+    byline({ ...hit, date: dateOf(hit) }),
+    hit.uses.length > 1 && el("p", { class: "quiet" }, `Ran in ${hit.uses.length} articles`),
+    restrictionsOf(hit),
+    wordsOf(hit),
+    actions(hit))));
 }
 
 export function articleList(hits, open) {
   return el("ol", { class: "stories" }, hits.map((hit, place) => el("li", { class: "card" },
     headline(hit, () => open(place)),
-    byline(hit),
+    el("div", {}, byline(hit), wordsOf(hit)),
     el("p", { class: "excerpt", dir: "auto" }, hit.passage))));
 }

@@ -1,0 +1,38 @@
+"""An export's status column, some of whose values mean that the article is taken down."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from eventa_search.errors import InputError
+from eventa_search.text.folding import field_key, value_key
+from eventa_search.values import Article
+
+Rules = Mapping[str, Sequence[str]]
+
+
+def parse_rules(given: Iterable[str] | str | None) -> dict[str, list[str]]:
+    """Each column's values. A column with none is no longer read."""
+    rules: dict[str, list[str]] = {}
+    for rule in [given] if isinstance(given, str) else given or ():
+        column, equals, value = (part.strip() for part in str(rule).partition("="))
+        if not (column and equals) or column[-1] in "!<>":
+            raise InputError(f"write the takedown {rule!r} as COLUMN=VALUE, such as Status=killed.")
+        rules.setdefault(column, []).extend([value] if value else [])
+    return rules
+
+
+def remembered_rules(earlier: Rules, named: Rules) -> dict[str, list[str]]:
+    """Values are only ever added, so that naming one does not let the others' articles in."""
+    rules = {column: list(values) for column, values in earlier.items()}
+    for column, values in named.items():
+        known = next((c for c in rules if field_key(c) == field_key(column)), column)
+        rules[known] = [*dict.fromkeys([*rules.get(known, ()), *values])] if values else []
+    return {column: values for column, values in rules.items() if values}
+
+
+def is_taken_down(article: Article, rules: Rules) -> bool:
+    cells = {field_key(str(name)): cell for name, cell in article.metadata.items()} if rules else {}
+    return any(
+        value_key(str(cells[key])) in map(value_key, values)
+        for column, values in rules.items()
+        if (key := field_key(column)) in cells
+    )

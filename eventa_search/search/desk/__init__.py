@@ -1,0 +1,1 @@
+"""A picture desk's questions: searching, browsing, counting, and more of the same."""

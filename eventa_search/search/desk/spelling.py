@@ -1,0 +1,83 @@
+"""What a word that the archive lacks may have meant: one of the archive's own, a letter away.
+
+The index holds stems. So each near spelling is stemmed and looked up, and then a few articles with
+that stem show whether, and how, the word itself is written.
+"""
+
+import math
+import re
+import string
+from collections.abc import Sequence
+
+import numpy as np
+
+from eventa_search.arrays import Ints
+from eventa_search.index.catalogue.tables import Tables
+from eventa_search.index.lucene.analysis import analyse_each
+from eventa_search.index.lucene.opened import LexicalIndex
+from eventa_search.index.lucene.writing import CONTENTS
+from eventa_search.text.folding import folded, value_key
+
+# Initials, numbers and names such as O'Dwyer stay whole, as they do for BM25.
+WORD = re.compile(r"[^\W_]+(?:(?:['’]|(?<=\b\w)\.(?=\w\b)|(?<=\d)[.,](?=\d))[^\W_]+)*")
+
+_ALPHABETS = (
+    string.ascii_lowercase,
+    "абвгдежзийклмнопрстуфхцчшщъыьэюяіїє",
+    "αβγδεζηθικλμνξοπρστυφχψω",
+)
+_SHORTEST, _LONGEST = 4, 30
+_STEMS_READ, _ARTICLES_READ, _CONTEXT_TERMS, _CONTEXT_ROWS = 5, 3, 30, 500
+# What it counts against a spelling that it is never a name, when the query's word is one, and what
+# it counts for one that it stands with the query's other words. Both add to a log of its frequency.
+_NOT_A_NAME, _IN_CONTEXT = 5.0, 8.0
+
+
+def respelling(tables: Tables, index: LexicalIndex, word: str, others: Sequence[str]) -> str | None:
+    """`others` are the terms of the rest of the query."""
+    if not _SHORTEST <= len(word) <= _LONGEST:
+        return None
+    near, contents = _one_letter_away(folded(word)), index.field(CONTENTS)
+    spellings: dict[str, set[str]] = {}
+    for spelling, terms in zip(near, analyse_each(near, index.analyser), strict=True):
+        if len(terms) == 1:
+            spellings.setdefault(terms[0], set()).add(spelling)
+    stems = sorted(
+        contents.known(list(spellings)), key=lambda stem: (-contents.frequency(stem), stem)
+    )
+    telling = sorted(set(others), key=lambda t: (contents.frequency(t), t))[:_CONTEXT_TERMS]
+    best, chosen = -math.inf, None
+    for stem in stems[:_STEMS_READ]:
+        rows = np.flatnonzero(contents.rows_with(stem) & tables.articles.live)
+        if not len(rows):
+            continue
+        score, sample = math.log(len(rows)), rows[:: len(rows) // _CONTEXT_ROWS + 1]
+        if telling:
+            rarities = contents.rarities(telling)
+            shared = rarities @ (contents.counts(telling, sample) > 0) / rarities.sum()
+            score, sample = score + _IN_CONTEXT * shared.max(), sample[np.argsort(-shared)]
+        if score <= best or not (forms := _as_written(tables, sample, spellings[stem])):
+            continue
+        is_a_name = not any(map(str.islower, forms))
+        score -= _NOT_A_NAME * (word[0].isupper() and not is_a_name)
+        if score > best:
+            best, chosen = score, max(forms, key=forms.count)
+    return chosen
+
+
+def _one_letter_away(word: str) -> list[str]:
+    """With a letter dropped, added, changed, or swapped with the next."""
+    letters = {*word, *next((each for each in _ALPHABETS if word[0] in each), "")}
+    near = set()
+    for head, tail in ((word[:cut], word[cut:]) for cut in range(len(word) + 1)):
+        near |= {head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]}
+        near.update(head + letter + tail[skip:] for letter in letters for skip in (0, 1))
+    return sorted(near - {word})
+
+
+def _as_written(tables: Tables, rows: Ints, spellings: set[str]) -> list[str]:
+    lengths, forms = set(map(len, spellings)), list[str]()
+    for article in tables.stored_articles(rows[:_ARTICLES_READ]):
+        words = re.findall(r"[^\W\d_]+", f"{article.title}\n{article.text}")
+        forms += (word for word in words if len(word) in lengths and value_key(word) in spellings)
+    return forms

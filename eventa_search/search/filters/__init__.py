@@ -1,0 +1,1 @@
+"""From conditions to the rows that meet them."""
