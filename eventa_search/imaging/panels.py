@@ -21,6 +21,8 @@ _SAME_COLOUR, _FAINTEST_SEAM = 10, 5
 # Shares of a line's length, and of a panel's area.
 _LEAST_OF_A_GUTTER, _LEAST_OF_A_SEAM, _MOST_OF_ONE_COLOUR = 0.98, 0.8, 0.7
 _LEAST_OF_A_RECTANGLE = 0.8
+# Anything smaller is an avatar, an icon or a sliver.
+_LEAST_OF_THE_LARGEST = 0.1
 
 
 def find_panels(view: View) -> list[View]:
@@ -55,7 +57,8 @@ def is_picture_like(pixels: Pixels) -> bool:
 def _pictures(pixels: Pixels, starts: list[_Box]) -> list[_Box]:
     least = _LEAST_AREA * pixels[..., 0].size
     pieces = (box for start in starts for box in _pieces(pixels, start, least))
-    return [box for box in pieces if is_picture_like(_inside(pixels, box))]
+    boxes = [box for box in pieces if is_picture_like(_inside(pixels, box))]
+    return [box for box in boxes if _area(box) >= _LEAST_OF_THE_LARGEST * max(map(_area, boxes))]
 
 
 def _pieces(pixels: Pixels, box: _Box, least: float) -> Iterator[_Box]:

@@ -93,14 +93,15 @@ def retoned(original: Floats, copy: Floats, shared: Mask) -> Floats:
 
 def _robust_mix(terms: Floats, targets: Floats, error: Floats | None = None) -> Floats:
     """Least squares that discounts large errors, starting from those of an earlier fit."""
+    # The terms of a grey picture are nearly the same, which single precision cannot tell apart.
+    terms, ridge = terms.astype(float), 0.01 * np.eye(terms.shape[1])
     for _ in range(6):
         weighted = terms
         if error is not None:
             weighted = terms / (1 + (error / (np.median(error) + 3)) ** 2) ** 2
-        ridge = 0.01 * np.eye(terms.shape[1])
-        mix = np.linalg.solve(weighted.T @ terms + ridge, weighted.T @ targets).astype(np.float32)
+        mix = np.linalg.solve(weighted.T @ terms + ridge, weighted.T @ targets)
         error = np.linalg.norm(terms @ mix - targets, axis=1, keepdims=True)
-    return mix
+    return mix.astype(np.float32)
 
 
 def paint_on(copy: Floats, expected: Floats, shared: Mask) -> Mask:

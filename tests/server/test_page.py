@@ -97,10 +97,10 @@ def test_an_edited_photo_is_traced_proved_and_captioned(page, site):
     expect(headlines(page)).to_have_text(["Cat found on a roof", "Cat wins again"])
 
     page.wait_for_function(LOADED, arg=".pair img")
-    expect(page.locator(".pair polygon")).to_be_visible()
+    expect(page.locator(".pair .outline")).to_be_visible()
     # The copy was cut from x = 60 to 420 of 451.
     page.wait_for_function("""() => {
-        const [photo, outline] = [".pair figure + figure img", ".pair polygon"]
+        const [photo, outline] = [".pair figure + figure img", ".pair .outline"]
             .map(selector => document.querySelector(selector).getBoundingClientRect());
         const near = (x, share) => Math.abs((x - photo.left) / photo.width - share) < 0.03;
         return near(outline.left, 60 / 451) && near(outline.right, 420 / 451);

@@ -4,7 +4,7 @@ import functools
 from importlib.resources import files
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from eventa_search import Article, IndexWriter
 from eventa_search.imaging.edits import edited
@@ -21,6 +21,8 @@ FILES = {
     "motorcycle": "motorcycle_left.png",
     "motorcycle-again": "motorcycle_right.png",
 }
+
+SPLICE = (0.6, 0.15, 0.9, 0.7)
 
 ARTICLES = [
     Article("crew", "Crew named", "A pilot.", "2005-07-01", images=["astronaut", "rocket"]),
@@ -65,3 +67,17 @@ def build(base):
     with IndexWriter(photos.parent / "index", stages=["photos"]) as writer:
         writer.add(ARTICLES, images=photos)
     return photos.parent / "index", photos
+
+
+def spliced(host="motorcycle"):
+    """The host with the astronaut's head pasted in, at `SPLICE`."""
+    image = photo(host).resize((480, 320))
+    image.paste(photo("astronaut").crop((120, 20, 300, 240)).resize((144, 176)), (288, 48))
+    return image
+
+
+def side_by_side(*names):
+    page = Image.new("RGB", (360 * len(names), 280))
+    for place, name in enumerate(names):
+        page.paste(ImageOps.fit(photo(name), (360, 280)), (360 * place, 0))
+    return page

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from eventa_search.search.checking.places import Location, locations, may_meet, places_called
+from eventa_search.search.checking.places import Location, Place, locations, may_meet, places_called
 from eventa_search.search.checking.testimony import Statement, Testimony, words_of
 from eventa_search.search.checking.verdicts import Finding
 from eventa_search.text.entities import Name, NameFinder
@@ -48,12 +48,21 @@ def _placed(claimed: Location, sentence: str, testimony: Testimony) -> Finding:
         if all(place.position is None for place in claimed.places) and _lies_in(at, claimed):
             reason = f"The archive names {at.text}, which is there."
             return statement.finding("where", "consistent", claimed.text, reason)
-    named = (name for s in testimony.statements for name in testimony.names.names(s.text))
-    if described and not any(may_meet(claimed.places, places_called(n.text)) for n in named):
+    if described and not may_meet(claimed.places, _every_place(testimony)):
         statement, at = described[0]
         reason = f"The archive places it in {at.text}."
         return statement.finding("where", "contradicted", claimed.text, reason)
     return _silent(claimed.text)
+
+
+def _every_place(testimony: Testimony) -> Iterator[Place]:
+    """All that any name may mean, except a region that only says where its town is."""
+    for statement in testimony.statements:
+        names = testimony.names.names(statement.text)
+        located = [*locations(statement.text, names)]
+        yield from (place for location in located for place in location.places)
+        for name in set(names).difference(*(location.names for location in located)):
+            yield from places_called(name.text)
 
 
 def _lies_in(part: Location, whole: Location) -> bool:

@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from eventa_search import SourceHit
+from eventa_search.hits import Proof
 from eventa_search.search.tracing.answering.earliest import earliest_use, is_older_than
 
 
@@ -69,3 +72,13 @@ def test_a_photo_in_no_article_has_only_its_own_date():
 )
 def test_a_claimed_date_is_cleared_only_if_nothing_may_be_older(copies, unchecked, older):
     assert is_older_than("2015-06-01", copies, unchecked) is older
+
+
+def test_an_older_version_that_differs_only_casts_doubt_on_a_true_copy():
+    frame = replace(use("a", "2014-01-01"), proof=Proof((), (), altered=((0, 0, 0.2, 0.2),)))
+    copies = [frame, use("b", "2020-01-01")]
+    earliest = earliest_use(copies, [])
+    assert (earliest.hit.article_id, earliest.sure) == ("b", False)
+    assert "in a version that differs: Story a" in earliest.notes[0]
+    assert is_older_than("2015", copies, []) is None
+    assert earliest_use([frame], []).hit == frame
