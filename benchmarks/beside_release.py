@@ -31,7 +31,7 @@ for line in sys.stdin:
     times = []
     for text in json.loads(line):
         started = time.perf_counter()
-        searcher.search_images(text)
+        getattr(searcher, sys.argv[2])(text)
         times.append(time.perf_counter() - started)
     print(json.dumps(times), flush=True)
 """
@@ -89,13 +89,15 @@ def search(
         report(work, {"work": "photo search from the shell", "system": name, **medians})
 
 
-def time_queries(systems: dict[str, tuple[Path, Path]], texts: list[str]) -> dict[str, list[float]]:
+def time_queries(
+    systems: dict[str, tuple[Path, Path]], texts: list[str], method: str = "search_images"
+) -> dict[str, list[float]]:
     times: dict[str, list[float]] = {name: [] for name in systems}
     with ExitStack() as stack:
         children = {
             name: stack.enter_context(
                 subprocess.Popen(
-                    command(tree, "-c", ASKING, index),
+                    command(tree, "-c", ASKING, index, method),
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     text=True,
