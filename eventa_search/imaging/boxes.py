@@ -23,6 +23,10 @@ def share_inside(box: Box, other: Box) -> float:
     return float((ends - starts).clip(0).prod() / max(area(box), 1e-9))
 
 
+def mostly_overlap(one: Box, other: Box) -> bool:
+    return max(share_inside(one, other), share_inside(other, one)) > 0.5
+
+
 def place_of(box: Box) -> str:
     """Where the box is, as in "at the top left"."""
     x, y = (int(np.digitize((box[n] + box[n + 2]) / 2, (0.4, 0.6))) for n in (0, 1))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from eventa_search.hits import Box
-from eventa_search.imaging.boxes import area, share_inside
+from eventa_search.imaging.boxes import area, mostly_overlap, share_inside
 from eventa_search.imaging.panels import find_panels, is_picture_like
 from eventa_search.imaging.views import View
 from eventa_search.matching.geometry import transform
@@ -26,18 +26,38 @@ def panels_of(trace: Trace) -> list[Trace]:
     return [Trace(trace.query.part(rest), role="rest")] if rest else []
 
 
-def pasted_parts_of(trace: Trace) -> list[Trace]:
-    """What differs from the closest copy, unless that copy's own pixels were cloned there."""
-    hosts = trace.verified()
-    if not hosts or not all(host.differs for host in hosts):
-        return []
-    host = max(hosts, key=lambda candidate: candidate.agreement)
-    cutouts = [cutout for cutout in host.cutouts if cutout.may_be_from_a_photo][:_MOST_CUTOUTS]
-    return [
-        Trace(trace.query.part(cutout.view), role="pasted", cutout=cutout)
-        for cutout in cutouts
-        if not _is_a_clone(cutout, host)
+def distinct_copies(trace: Trace) -> list[Candidate]:
+    """A photo that was verified both in a panel and in the whole query counts once.
+
+    The whole query's proof is kept, since a straight edge can split one photo into two panels,
+    unless what it marks as altered is only the next picture of a collage.
+    """
+    in_parts = [c for part in trace.parts if part.role != "pasted" for c in part.verified()]
+
+    def is_beside_another(copy: Candidate) -> bool:
+        return any(
+            c.row != copy.row and not mostly_overlap(c.region, copy.region) for c in in_parts
+        )
+
+    closer = {copy.row for copy in in_parts if is_beside_another(copy) and not copy.differs}
+    whole = [copy for copy in trace.verified() if not (copy.differs and copy.row in closer)]
+    return whole + [
+        copy
+        for copy in in_parts
+        if not any(c.row == copy.row and mostly_overlap(c.region, copy.region) for c in whole)
     ]
+
+
+def pasted_parts_of(trace: Trace) -> list[Trace]:
+    """What differs from each picture's closest copy, unless its own pixels were cloned there."""
+    copies, cutouts = distinct_copies(trace), []
+    for picture in (trace, *trace.parts):
+        hosts = [copy for copy in picture.verified() if copy in copies]
+        if hosts and all(host.differs for host in hosts):
+            host = max(hosts, key=lambda candidate: candidate.agreement)
+            likely = [cutout for cutout in host.cutouts if cutout.may_be_from_a_photo]
+            cutouts += [each for each in likely[:_MOST_CUTOUTS] if not _is_a_clone(each, host)]
+    return [Trace(trace.query.part(each.view), role="pasted", cutout=each) for each in cutouts]
 
 
 def find_donors(trace: Trace, hosts: set[bytes | None]) -> None:

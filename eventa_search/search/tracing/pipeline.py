@@ -12,7 +12,12 @@ from eventa_search.recipes.source import ViewName
 from eventa_search.search.context import SearchContext
 from eventa_search.search.tracing.answering.answer import Answers
 from eventa_search.search.tracing.examination import Examiner
-from eventa_search.search.tracing.parts import find_donors, panels_of, pasted_parts_of
+from eventa_search.search.tracing.parts import (
+    distinct_copies,
+    find_donors,
+    panels_of,
+    pasted_parts_of,
+)
 from eventa_search.search.tracing.query import QueryPhoto
 from eventa_search.search.tracing.serial_blas import serial_blas
 from eventa_search.search.tracing.shortlist import Shortlist
@@ -66,9 +71,8 @@ class SourcePipeline:
 
     def _find_donors(self, traces: Sequence[Trace]) -> None:
         def add_parts(trace: Trace) -> list[tuple[Trace, set[bytes | None]]]:
-            pictures = [trace, *trace.parts]
-            hosts = {copy.photo.digest for each in pictures for copy in each.verified()}
-            pasted = [part for picture in pictures for part in pasted_parts_of(picture)]
+            hosts = {copy.photo.digest for copy in distinct_copies(trace)}
+            pasted = pasted_parts_of(trace)
             trace.parts += pasted
             return [(part, hosts) for part in pasted]
 

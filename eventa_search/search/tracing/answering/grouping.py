@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 
 from eventa_search.hits import Box
-from eventa_search.imaging.boxes import area, share_inside
+from eventa_search.imaging.boxes import area, mostly_overlap, share_inside
 from eventa_search.search.tracing.candidate import Candidate
+from eventa_search.search.tracing.parts import distinct_copies
 from eventa_search.search.tracing.trace import Trace
 
 _MOSTLY = 0.5
@@ -24,7 +25,7 @@ class Group:
 def group_copies(trace: Trace) -> list[Group]:
     """The main picture, the others in reading order, and then pasted parts."""
     groups: list[Group] = []
-    for copy in sorted(_copies(trace), key=lambda candidate: area(candidate.region)):
+    for copy in sorted(distinct_copies(trace), key=lambda candidate: area(candidate.region)):
         under = [group for group in groups if share_inside(group.region, copy.region) > _MOSTLY]
         # The archive may hold a collage too, which is not a use of any one of its pictures.
         if len(under) > 1:
@@ -41,34 +42,12 @@ def group_copies(trace: Trace) -> list[Group]:
     least = _AS_LARGE * max(area(group.region) for group in groups)
     main = min((group for group in groups if area(group.region) >= least), key=_reading_order)
     panels = (part.query.region for part in trace.parts if part.role == "panel")
-    missing = [Group(box) for box in panels if not any(_meet(box, g.region) for g in groups)]
+    missing = [
+        Group(box) for box in panels if not any(mostly_overlap(box, g.region) for g in groups)
+    ]
     others = sorted((group for group in groups + missing if group is not main), key=_reading_order)
     donors = (part.verified() for part in trace.parts if part.role == "pasted")
     return [main, *others, *(Group(found[0].region, found, True) for found in donors if found)]
-
-
-def _copies(trace: Trace) -> list[Candidate]:
-    """A photo that was verified both in a panel and in the whole query counts once.
-
-    The whole query's proof is kept, since a straight edge can split one photo into two panels,
-    unless what it marks as altered is only the next picture of a collage.
-    """
-    in_parts = [c for part in trace.parts if part.role != "pasted" for c in part.verified()]
-
-    def is_beside_another(copy: Candidate) -> bool:
-        return any(c.row != copy.row and not _meet(c.region, copy.region) for c in in_parts)
-
-    closer = {copy.row for copy in in_parts if is_beside_another(copy) and not copy.differs}
-    whole = [copy for copy in trace.verified() if not (copy.differs and copy.row in closer)]
-    return whole + [
-        copy
-        for copy in in_parts
-        if not any(c.row == copy.row and _meet(c.region, copy.region) for c in whole)
-    ]
-
-
-def _meet(one: Box, other: Box) -> bool:
-    return max(share_inside(one, other), share_inside(other, one)) > _MOSTLY
 
 
 def _reading_order(group: Group) -> tuple[float, float]:
