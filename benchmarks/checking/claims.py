@@ -13,7 +13,7 @@ import shelve
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 import numpy as np
@@ -25,10 +25,10 @@ from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.check import EntailmentSettings
 from eventa_search.search.checking.judging import judge
 from eventa_search.search.checking.testimony import Testimony, Use
-from eventa_search.search.checking.verdicts import Finding, combined
+from eventa_search.search.checking.verdicts import Finding, Verdict, combined
 
 Case = tuple[str, dict[str, Any]]
-VERDICTS = ("contradicted", "consistent", "unknown")
+VERDICTS = get_args(Verdict)
 
 
 class KeptAnswers:

@@ -50,7 +50,7 @@ def is_picture_like(pixels: Pixels) -> bool:
     height, width = pixels.shape[:2]
     if max(height, width) > _MOST_OBLONG * min(height, width):
         return False
-    sample = pixels[::3, ::3].reshape(-1, 3)
+    sample = cv2.medianBlur(np.ascontiguousarray(pixels[::2, ::2]), 5)[::2, ::2].reshape(-1, 3)
     return bool(_is_near(sample, np.median(sample, axis=0)).mean() < _MOST_OF_ONE_COLOUR)
 
 

@@ -34,15 +34,22 @@ _LEAST_NOISE, _LEAST_SLIP = 1.5, 0.15
 _SURE, _LIKELY = 7.0, 3.8
 _FEWEST_SURE_PIXELS = 60
 _GAP = 5
+_SAME_COLOUR = 12
 
 
 @dataclass(frozen=True, eq=False)
 class Differences:
-    """`regions` are masks on `overlay`, the largest first. `blur` is the copy's, in pixels."""
+    """`regions` are masks on `overlay`, the largest first. `blur` is the copy's, in pixels.
+
+    `new` marks every pixel whose colour is not the original's, and `shift` is how far most of the
+    picture's colours were moved, in levels of 255.
+    """
 
     overlay: Overlay
     regions: tuple[Mask, ...]
-    blur: float
+    new: Mask
+    blur: float = 0.0
+    shift: float = 0.0
 
     @property
     def changed(self) -> Mask:
@@ -50,7 +57,7 @@ class Differences:
 
     @property
     def cutouts(self) -> tuple[Cutout, ...]:
-        return tuple(Cutout.of(self.overlay.query, region) for region in self.regions)
+        return tuple(Cutout.of(self.overlay.query, region, self.new) for region in self.regions)
 
 
 def find_differences(overlay: Overlay) -> Differences:
@@ -59,7 +66,7 @@ def find_differences(overlay: Overlay) -> Differences:
     overlay = min(overlay, bent(overlay, DIFFERENCES_SIDE), key=_misfit)
     seen = overlay.inside(_RIM)
     if not seen.any():
-        return Differences(overlay, (), 0.0)
+        return Differences(overlay, (), seen)
     copy, original = (x.astype(np.float32) for x in (overlay.query.pixels, overlay.original))
     copy, original, blur = equally_sharp(copy, original, seen, LEGIBLE_BLURS + HEAVY_BLURS)
     # Colours can be turned to greys, but not back.
@@ -68,9 +75,12 @@ def find_differences(overlay: Overlay) -> Differences:
     # A blur carries the border further in.
     seen = overlay.inside(_RIM + round(2 * blur)) if blur > 1 else seen
     if not seen.any():
-        return Differences(overlay, (), blur)
-    surprise = _surprise(copy, retoned(original, copy, seen), seen)
-    return Differences(overlay, _regions(surprise, overlay.shared), blur)
+        return Differences(overlay, (), seen)
+    expected = retoned(original, copy, seen)
+    regions = _regions(_surprise(copy, expected, seen), overlay.shared)
+    new = np.maximum.reduce(cv2.split(cv2.absdiff(copy, expected))) > _SAME_COLOUR
+    shift = np.percentile(np.abs(expected[seen][::7] - original[seen][::7]).max(axis=1), 60)
+    return Differences(overlay, regions, new, blur, float(shift))
 
 
 def _misfit(overlay: Overlay) -> float:

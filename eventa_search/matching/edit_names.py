@@ -8,11 +8,10 @@ import numpy as np
 from eventa_search.arrays import Floats
 from eventa_search.matching.differences import Differences
 from eventa_search.matching.geometry import Size, polygon_area, transform
-from eventa_search.matching.repainting import blurred
 
 _LEAST_TILT_DEGREES = 1.5
-_LEAST_RATIO, _LEAST_SKEW = 1.05, 0.03
-_LEAST_TONE_SHIFT = 5
+_LEAST_RATIO, _LEAST_SKEW = 1.05, 0.07
+_LEAST_TONE_SHIFT = 6
 # In pixels of the coarser of the copy and the overlay.
 _LEAST_BLUR = 1.4
 
@@ -43,9 +42,7 @@ def geometric_edits(matrix: Floats, overlap: Floats, original: Size) -> Iterator
 
 def tonal_edits(differences: Differences) -> Iterator[str]:
     overlay = differences.overlay
-    kept = overlay.inside(4) & ~differences.changed
-    shift = blurred(overlay.query.pixels.astype(np.float32) - overlay.original, 2.0)[kept][::5]
-    if len(shift) and np.percentile(np.abs(shift).max(axis=1), 60) > _LEAST_TONE_SHIFT:
+    if differences.shift > _LEAST_TONE_SHIFT:
         yield "recoloured"
     pixels_each = np.sqrt(abs(np.linalg.det(overlay.query.to_photo[:2, :2])))
     if differences.blur * min(1, pixels_each) > _LEAST_BLUR:

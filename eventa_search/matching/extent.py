@@ -14,6 +14,7 @@ _SIDE = 200
 _SAME_TONE, _SAME_FILL, _OTHER_THAN_FILL = 16, 12, 30
 _MOST_STRAY, _MOST_PASTED = 0.03, 0.25
 _THINNEST_PASTE = 4
+_LEAST_MORE = 0.06
 
 
 def widened(picture: View, whole: View, original: View, matrix: Floats) -> View:
@@ -44,6 +45,16 @@ def widened(picture: View, whole: View, original: View, matrix: Floats) -> View:
     return cut(np.where(goes_on, outer, inner)) if goes_on.any() else picture
 
 
+def shows_more(picture: View, overlap: Floats) -> bool:
+    """Whether much of the picture lies outside the overlap, and is more than blank corners."""
+    inside = cv2.fillConvexPoly(np.zeros(picture.size[::-1], np.uint8), overlap.astype(np.int32), 1)
+    rest = picture.pixels[::4, ::4][inside[::4, ::4] == 0]
+    if not len(rest):
+        return False
+    is_marked = np.abs(rest - np.median(rest, axis=0)).max(axis=1) > _OTHER_THAN_FILL
+    return bool(is_marked.sum() > _LEAST_MORE * inside[::4, ::4].size)
+
+
 def without_fill(overlay: Overlay) -> Overlay:
     """The overlay less the flat corners and borders that a tilt or a skew left in the query."""
     copy = cv2.medianBlur(overlay.query.pixels, 3)
@@ -54,7 +65,10 @@ def without_fill(overlay: Overlay) -> Overlay:
         content = ~grown(~(shared & ~is_fill), 2)
         if not content.any() or not (is_fill & edge).any():
             continue
-        hull = cv2.convexHull(cv2.findNonZero(grown(content, 2).astype(np.uint8)))
+        outlines = cv2.findContours(
+            grown(content, 2).astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+        )
+        hull = cv2.convexHull(np.concatenate(outlines[0]))
         outside = shared & (cv2.fillConvexPoly(np.zeros_like(copy[..., 0]), hull, 1) == 0)
         near = cv2.inRange(overlay.original, colour - _OTHER_THAN_FILL, colour + _OTHER_THAN_FILL)
         # Where the original has that colour too, it is a sky, from which a thing may be erased.

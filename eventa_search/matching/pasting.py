@@ -15,7 +15,7 @@ from eventa_search.matching.repainting import blurred, grey, grown
 # The mask reaches a little beyond the part, whose own edge is blended.
 _BLENDED_EDGE = 4
 _FEWEST_PIXELS = 500
-_SAME_PAINT, _MOST_PAINT = 14, 0.4
+_MOST_OBLONG, _FLAT, _LEAST_SHADED = 4.5, 3, 0.48
 _SIDES, _RATIO, _TOLERANCE, _FEWEST_INLIERS = (110, 260), 0.85, 3.0, 4
 _MOST_ZOOM, _MOST_STRETCH = 8, 2.5
 _WINDOW, _LEAST_VARIANCE = (11, 11), 3.0
@@ -24,16 +24,20 @@ _LEAST_CORRELATION, _LEAST_AGREEING = 0.75, 0.6
 
 @dataclass(frozen=True, eq=False)
 class Cutout:
-    """A part of a query. `mask` marks it in the box that `view` shows."""
+    """A part of a query. In the box that `view` shows, `mask` marks it, gaps and all.
+
+    `new` marks the pixels that are not the host's.
+    """
 
     view: View
     mask: Mask
+    new: Mask
 
     @classmethod
-    def of(cls, view: View, mask: Mask) -> "Cutout":
+    def of(cls, view: View, mask: Mask, new: Mask) -> "Cutout":
         left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
         box = view.boxed(np.array([(left, top), (left + width - 1, top + height - 1)]))
-        return cls(box, mask[top : top + height, left : left + width])
+        return cls(box, *(x[top : top + height, left : left + width] for x in (mask, new)))
 
     @cached_property
     def core(self) -> Mask:
@@ -47,13 +51,14 @@ class Cutout:
 
     @property
     def may_be_from_a_photo(self) -> bool:
-        """Lettering and stickers are mostly of one colour."""
-        colours = self.view.pixels[self.core].astype(np.int16)
-        if len(colours) < _FEWEST_PIXELS:
+        """A sticker is flat, and lettering is a strip in which the host shows through."""
+        if self.core.sum() < _FEWEST_PIXELS or max(self.view.size) > _MOST_OBLONG * min(
+            self.view.size
+        ):
             return False
-        sample = colours[:: len(colours) // 200]
-        alike = np.abs(sample[:, None] - sample).max(axis=2) <= _SAME_PAINT
-        return bool(alike.mean(axis=1).max() < _MOST_PAINT)
+        tone = cv2.medianBlur(cv2.cvtColor(self.view.pixels, cv2.COLOR_RGB2GRAY), 3)
+        is_shaded = cv2.morphologyEx(tone, cv2.MORPH_GRADIENT, np.ones((3, 3))) > _FLAT
+        return bool((is_shaded & ~grown(~self.new, 2))[self.core].mean() >= _LEAST_SHADED)
 
     @cached_property
     def keypoints(self) -> list[Keypoints]:
@@ -90,6 +95,10 @@ def _agreeing(cutout: Cutout, donor: View, step: Floats) -> float:
     warp = step[:2].astype(np.float32)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     theirs = cv2.warpAffine(theirs, warp, cutout.view.size, flags=flags)
+    # The same letters on another ground have the same edges, but not the same tones.
+    a, b = (x[cutout.core] - x[cutout.core].mean() for x in (ours, theirs))
+    if a @ b <= _LEAST_CORRELATION * np.linalg.norm(a) * np.linalg.norm(b):
+        return 0.0
     a, b = (x - blurred(x, 3.0) for x in (ours, theirs))
     has, wants, both = (cv2.blur(product, _WINDOW) for product in (a * a, b * b, a * b))
     detailed = cutout.core & (has > _LEAST_VARIANCE)

@@ -7,6 +7,7 @@ from eventa_search.arrays import Floats, Mask
 
 LEGIBLE_BLURS, HEAVY_BLURS = (0.6, 1.0, 1.5, 2.2), (3.2, 4.5, 6.3)
 _GRAIN = 0.8
+_MOST_SAMPLES = 5000
 _KNEES = (0, 25, 60, 110, 160, 200, 230)
 _BLURS = (0.0, 1.0, 1.7, 2.6, 3.8)
 _MOST_PAINT_COLOURS = 4
@@ -63,7 +64,8 @@ def recoloured(original: Floats, copy: Floats, shared: Mask) -> Floats:
     colour = original / 128 - 1
     light = grey(colour)[..., None]
     terms = np.dstack([colour, colour * light, light * light * light, np.ones_like(light)])
-    mix = _robust_mix(*(values[shared][::7] for values in (terms, copy)))
+    sample = np.flatnonzero(shared)[:: max(7, shared.size // _MOST_SAMPLES)]
+    mix = _robust_mix(*(values.reshape(shared.size, -1)[sample] for values in (terms, copy)))
     return (terms @ mix).clip(0, 255)
 
 
@@ -80,12 +82,14 @@ def retoned(original: Floats, copy: Floats, shared: Mask) -> Floats:
     extremes = [np.maximum.reduce(planes), np.minimum.reduce(planes)]
     common = [*planes, *extremes, *(light * p for p in (x, y, x * x + y * y)), np.ones_like(x)]
     common += [a * b for n, a in enumerate(planes) for b in planes[n:]]
-    sample = np.flatnonzero(shared)[::13]
+    sample = np.flatnonzero(shared)[::23]
+    # The last rows are filled for each channel in turn.
+    terms = np.stack([*common, *(light for _ in _KNEES)]).reshape(-1, shared.size)
     error = np.linalg.norm((copy - rough).reshape(-1, 3)[sample], axis=1, keepdims=True)
     channels = []
     for guess, wanted in zip(cv2.split(rough), cv2.split(copy), strict=True):
-        curve = [np.maximum(guess - knee, 0) / 128 for knee in _KNEES]
-        terms = np.stack([*common, *curve]).reshape(-1, shared.size)
+        for row, knee in enumerate(_KNEES, len(common)):
+            terms[row] = np.maximum(guess.ravel() - knee, 0) / 128
         mix = _robust_mix(terms[:, sample].T, wanted.reshape(-1, 1)[sample], error)
         channels.append((mix.T @ terms).reshape(shared.shape))
     return cv2.merge(channels).clip(0, 255)

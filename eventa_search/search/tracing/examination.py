@@ -1,8 +1,10 @@
 """Putting a query's candidates through the rerankers, and verifying what they line up."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from eventa_search.models.pool import ModelPool
+from eventa_search.parallel import in_threads
 from eventa_search.recipes.source import SourceSettings
 from eventa_search.search.tracing.candidate import Candidate
 from eventa_search.search.tracing.reranking.rerankers import reranker_makers
@@ -13,6 +15,8 @@ from eventa_search.search.tracing.verification import verify
 # Other copies are sought among a verified photo's neighbours, until so many in a row have failed.
 _LEAST_COSINE_OF_A_COPY = 0.4
 _MISSES_IN_A_ROW = 3
+# It is fixed, so that which photos are examined does not depend on the number of threads.
+_AT_ONCE = 4
 
 
 class Examiner:
@@ -32,10 +36,13 @@ class Examiner:
         else:
             trace.settled = True
 
-    def rerank(self, trace: Trace, name: str) -> None:
-        for candidate in trace.by_likeness()[: self._settings.steps[name].depth]:
-            self._examine(trace, candidate, [name])
-            if candidate.proof and self._settings.gate.enabled:
+    def rerank(self, trace: Trace, name: str, threads: int) -> None:
+        """The leader goes first and alone. That also readies what the others share of the query."""
+        ranked = trace.by_likeness()[: self._settings.steps[name].depth]
+        turns = [ranked[n : n + _AT_ONCE] for n in range(1, len(ranked), _AT_ONCE)]
+        for turn in (ranked[:1], *turns):
+            in_threads(partial(self._examine, trace, names=[name]), turn, threads)
+            if self._settings.gate.enabled and any(candidate.proof for candidate in turn):
                 trace.settled = True
                 return
 

@@ -7,7 +7,7 @@ from PIL import Image
 
 from eventa_search.arrays import Mask
 from eventa_search.hits import SourceHits
-from eventa_search.parallel import in_threads
+from eventa_search.parallel import cpu_threads, in_threads
 from eventa_search.recipes.source import ViewName
 from eventa_search.search.context import SearchContext
 from eventa_search.search.tracing.answering.answer import Answers
@@ -57,7 +57,8 @@ class SourcePipeline:
             in_threads(self._examiner.settle_if_sure, _open(traces))
             yield "gate"
         for name in self._settings.steps:
-            in_threads(partial(self._examiner.rerank, name=name), _open(traces))
+            threads = max(1, cpu_threads() // max(1, len(_open(traces))))
+            in_threads(partial(self._examiner.rerank, name=name, threads=threads), _open(traces))
             yield name
         in_threads(self._examiner.find_other_copies, traces)
         yield "other copies"

@@ -11,6 +11,7 @@ from eventa_search.imaging.boxes import box_around
 from eventa_search.imaging.views import View, frame_corners, homography_between
 from eventa_search.matching.differences import Differences
 from eventa_search.matching.edit_names import geometric_edits, tonal_edits
+from eventa_search.matching.extent import shows_more
 from eventa_search.matching.geometry import Alignment, Size, polygon_area, transform
 from eventa_search.matching.pasting import Cutout
 from eventa_search.matching.registration import shared_polygon
@@ -37,8 +38,7 @@ def copy_proof(
     edits = [*geometric_edits(to_file, here, file_size)]
     edits += tonal_edits(differences) if differences else []
     if polygon_area(here) < _LEAST_OF_A_WHOLE * prod(query.size) and not query.is_a_part:
-        is_wider = polygon_area(overlap) < _LEAST_OF_A_WHOLE * prod(picture.size)
-        edits += ["extended"] if is_wider and "skewed" not in edits else ["framed"]
+        edits += ["extended" if shows_more(picture, overlap) else "framed"]
     if differences and not edits and not differences.regions:
         edits = ["recompressed"]
     cutouts = differences.cutouts if differences else ()

@@ -1,5 +1,6 @@
 """The archive photos whose vectors are nearest to any view of a query."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -60,15 +61,15 @@ class Shortlist:
             vectors = list(space.encoder.encode(prepared)) if prepared else []
             for (trace, _), vector in zip(added, vectors, strict=True):
                 trace.vectors.setdefault(name, []).append(vector)
-        for trace in traces:
-            self.extend(trace, self._context.recipe.source.shortlist)
+        for trace, count in Counter(trace for trace, _ in added).items():
+            self.extend(trace, self._context.recipe.source.shortlist, slice(-count, None))
 
-    def extend(self, trace: Trace, depth: int) -> None:
-        """Make candidates of the `depth` nearest photos to each view."""
+    def extend(self, trace: Trace, depth: int, views: slice = slice(None)) -> None:
+        """Make candidates of the `depth` nearest photos to each of these views."""
         rows: set[int] = set()
         for name, vectors in trace.vectors.items():
             for found, _ in self._spaces[name].index.search(
-                np.stack(vectors), depth, self._allowed
+                np.stack(vectors[views]), depth, self._allowed
             ):
                 rows.update(found.tolist())
         self._admit(trace, rows)
