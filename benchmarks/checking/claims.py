@@ -1,7 +1,7 @@
 """How often `check` contradicts false claims, and true ones.
 
 Each claim is set against the article that its photo would be traced to, so that the figures are of
-the judgement alone. DATA holds verite/, openevents/ and newsphotos/. The model's answers are kept
+the judgement alone. DATA holds verite/, openevents/, textbook/ and newsphotos/. The model's answers are kept
 in WORK, so delete that folder to measure another model.
 """
 
@@ -26,6 +26,7 @@ from eventa_search.recipes.check import EntailmentSettings
 from eventa_search.search.checking.judging import judge
 from eventa_search.search.checking.testimony import Testimony, Use
 from eventa_search.search.checking.verdicts import Finding, Verdict, combined
+from eventa_search.text.sentences import split_sentences
 
 Case = tuple[str, dict[str, Any]]
 VERDICTS = get_args(Verdict)
@@ -46,7 +47,8 @@ class KeptAnswers:
 
 def findings(case: Case, answers: KeptAnswers) -> list[Finding]:
     claim, article = case
-    hit = PhotoHit("photo", None, "article", 0, article["title"], article.get("date"), None, "", {})
+    heading = article["title"], article.get("date"), None
+    hit = PhotoHit("photo", None, "article", 0, *heading, "", {}, caption=article.get("caption"))
     return judge(claim, Testimony([Use(hit, article["content"])]), answers)
 
 
@@ -60,6 +62,12 @@ def sets_of_cases(data: Path, editorial: str, most: int) -> Iterator[tuple[str, 
     news = _articles(data / "openevents")
     rows = _rows(data / "openevents" / editorial)[:most]
     yield "True captions", [(r["query_text"], news[r["retrieved_article_id"]]) for r in rows]
+    # A query is a picture's caption and then a description of it, so both ends are true of it.
+    # A figure with a part (a) holds several pictures.
+    queries = _rows(data / "textbook" / editorial.removeprefix("editorial_"))
+    texts = [split_sentences(row["caption"]) for row in queries if "(a)" not in row["caption"]]
+    pairs = [(s[-1], {"title": "", "content": "", "caption": s[0]}) for s in texts if len(s) > 1]
+    yield "True descriptions, against the photo's caption", pairs[: most // 3]
     for name, articles in (("openevents", news), ("newsphotos", _articles(data / "newsphotos"))):
         titled = [article for article in articles.values() if article["title"].strip()]
         yield f"Headlines, {name}", [(a["title"], a) for a in random.Random(0).sample(titled, most)]

@@ -1,15 +1,17 @@
 """A claim's places and names, against those that the archive gives."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from eventa_search.search.checking.places import Location, Place, locations, may_meet, places_called
-from eventa_search.search.checking.testimony import Statement, Testimony, words_of
+from eventa_search.search.checking.testimony import Statement, Testimony, stems_of, words_of
 from eventa_search.search.checking.verdicts import Finding
 from eventa_search.text.entities import Name, NameFinder
 from eventa_search.text.ngrams import FUNCTION_WORDS
 
 # Where most words have a capital, as in a headline, a capital marks no name.
 _MOST_CAPITALS = 0.75
+_LEAST_SHARED = 0.5
 
 
 def where_findings(sentence: str, testimony: Testimony) -> Iterator[Finding]:
@@ -43,7 +45,13 @@ def _placed(claimed: Location, sentence: str, testimony: Testimony) -> Finding:
     if said := _naming(claimed.names[0].text, closest):
         return said.finding("where", "consistent", claimed.text, "The archive names that place.")
     given = [(s, at) for s in closest for at in locations(s.text, testimony.names.names(s.text))]
-    described = [(statement, at) for statement, at in given if statement.describes]
+    # A story ranges widely, so its place counts only in a sentence that is much like the claim.
+    stems = stems_of(sentence) - stems_of(claimed.text)
+    described = [
+        (statement, at)
+        for statement, at in given
+        if statement.describes or len(statement.stems & stems) >= _LEAST_SHARED * len(stems) > 0
+    ]
     for statement, at in described or given:
         if all(place.position is None for place in claimed.places) and _lies_in(at, claimed):
             reason = f"The archive names {at.text}, which is there."
@@ -82,7 +90,10 @@ def _naming(name: str, statements: Sequence[Statement]) -> Statement | None:
     """A title may be left out, as in "Barack Obama" for "President Barack Obama"."""
     words = [word for word in words_of(name) if word not in FUNCTION_WORDS]
     wanted = set(words[-2:])
-    return next((s for s in statements if wanted and wanted <= s.words), None)
+    whole = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+    return next(
+        (s for s in statements if (wanted and wanted <= s.words) or whole.search(s.text)), None
+    )
 
 
 def _in_its_stead(name: Name, sentence: str, denial: Statement, finder: NameFinder) -> str | None:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from eventa_search.arrays import Floats
 from eventa_search.models.scorers.entailment import CONTRADICTION, ENTAILMENT
 from eventa_search.search.checking.testimony import Statement, Testimony, stems_of, words_of
@@ -12,7 +14,7 @@ from eventa_search.search.checking.verdicts import Finding, Verdict
 Entailment = Callable[[Sequence[tuple[str, str]]], Floats]
 
 _MOST_DESCRIPTIONS, _MOST_OF_THE_STORY = 4, 2
-_SUPPORTS, _DESCRIPTION_DENIES, _STORY_DENIES = 0.8, 0.6, 0.98
+_SUPPORTS, _DESCRIPTION_DENIES, _STORY_DENIES = 0.8, 0.5, 0.98
 # A sentence with few of the claim's words is about something else, and so is silent on it.
 _LEAST_SHARED = 0.5
 _FRAME = re.compile(
@@ -57,13 +59,18 @@ def read(sentence: str, testimony: Testimony, entailment: Entailment) -> Reading
     asked += [s for s in related if not s.describes][:_MOST_OF_THE_STORY]
     if not asked:
         return Reading("unknown", None)
-    rows = entailment([(_unframed(s.text), _unframed(sentence)) for s in asked])
+    pairs = [(_unframed(s.text), _unframed(sentence)) for s in asked]
+    # Contradiction runs both ways, and the model often sees it in only one.
+    reverse = [pair[::-1] for s, pair in zip(asked, pairs, strict=True) if s.describes]
+    rows, reversed_rows = np.split(entailment(pairs + reverse), [len(pairs)])
+    denials = rows[:, CONTRADICTION].copy()
+    denials[: len(reverse)] = np.maximum(denials[: len(reverse)], reversed_rows[:, CONTRADICTION])
     supporting, denying = [], []
-    for statement, row in zip(asked, rows, strict=True):
+    for statement, support, denial in zip(asked, rows[:, ENTAILMENT], denials, strict=True):
         is_hearsay = _HEARSAY.search(statement.text) and not _HEARSAY.search(sentence)
-        if row[ENTAILMENT] >= _SUPPORTS and not is_hearsay:
+        if support >= _SUPPORTS and not is_hearsay:
             supporting.append(statement)
-        elif row[CONTRADICTION] >= _least_denial(statement, stems):
+        elif denial >= _least_denial(statement, stems):
             denying.append(statement)
     # Where the archive says both, it is for a person to read.
     if bool(supporting) == bool(denying):

@@ -27,7 +27,7 @@ _ELSEWHEN = re.compile(
 )
 # A bare number is a year only after such a word. Otherwise it may be a count.
 _BEFORE_A_YEAR = re.compile(
-    r"(?:\b(?:in|of|from|during|the|an?|early|late|spring|summer|autumn|fall|winter) |, |\(|^)$",
+    r"(?:\b(?:in|of|from|during|the|an?|early|late|spring|summer|autumn|fall|winter) |[,.] |\(|^)$",
     re.IGNORECASE,
 )
 _COUNTED = re.compile(r" (?:people|[a-z]{3,}s)\b")
