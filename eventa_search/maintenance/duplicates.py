@@ -15,15 +15,17 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from eventa_search.arrays import Floats
 from eventa_search.errors import RecipeError
+from eventa_search.imaging.views import View
 from eventa_search.index.catalogue.records import StoredPhoto
 from eventa_search.index.manifest import StageRecord
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.index.vectors.inputs import photo_inputs
+from eventa_search.matching.geometry import Size
 from eventa_search.models.pool import ModelPool
 from eventa_search.parallel import in_threads
 from eventa_search.progress import progress
 from eventa_search.search.context import SearchContext
-from eventa_search.search.tracing.candidate import Candidate
+from eventa_search.search.tracing.candidate import read_original
 from eventa_search.search.tracing.query import Pose, QueryPhoto
 from eventa_search.search.tracing.reranking.rerankers import reranker_makers
 from eventa_search.search.tracing.serial_blas import serial_blas
@@ -110,10 +112,10 @@ class _Finder:
         return suspects
 
     def _opened(self, row: int) -> _Suspect | None:
-        if (original := self._candidate(row).original) is None:
+        if (read := self._read(row)) is None:
             self._unreadable.append(row)
             return None
-        query = QueryPhoto(original.image())
+        query = QueryPhoto(read[0].image())
         return _Suspect(
             row, query, query.new_poses(["whole", "picture"]), [*self._index.raw(np.array([row]))]
         )
@@ -175,18 +177,16 @@ class _Finder:
         return copies
 
     def _is_copy(self, suspect: _Suspect, pose: Pose, row: int) -> bool:
-        other = self._candidate(row)
-        if other.original is None:
+        if (read := self._read(row)) is None:
             return False
-        findings = (
-            self._aligners[name]().compare(pose, other.original) for name in ("frame", "sift")
-        )
+        original, size = read
+        findings = (self._aligners[name]().compare(pose, original) for name in ("frame", "sift"))
         return any(
-            verify(suspect.query, pose.picture, other.original, guess, other.file_size).proof
+            verify(suspect.query, pose.picture, original, guess, size).proof
             for finding in findings
             for guess in finding.guesses
         )
 
-    def _candidate(self, row: int) -> Candidate:
+    def _read(self, row: int) -> tuple[View, Size] | None:
         photo = self._photos[row]
-        return Candidate(row, photo, photo.file(self._context.photo_root), None)  # type: ignore[arg-type]
+        return read_original(photo, photo.file(self._context.photo_root))

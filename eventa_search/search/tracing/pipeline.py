@@ -7,12 +7,17 @@ from PIL import Image
 
 from eventa_search.arrays import Mask
 from eventa_search.hits import SourceHits
-from eventa_search.parallel import in_threads
+from eventa_search.parallel import cpu_threads, in_threads
 from eventa_search.recipes.source import ViewName
 from eventa_search.search.context import SearchContext
 from eventa_search.search.tracing.answering.answer import Answers
 from eventa_search.search.tracing.examination import Examiner
-from eventa_search.search.tracing.parts import find_donors, panels_of, pasted_parts_of
+from eventa_search.search.tracing.parts import (
+    distinct_copies,
+    find_donors,
+    panels_of,
+    pasted_parts_of,
+)
 from eventa_search.search.tracing.query import QueryPhoto
 from eventa_search.search.tracing.serial_blas import serial_blas
 from eventa_search.search.tracing.shortlist import Shortlist
@@ -52,7 +57,8 @@ class SourcePipeline:
             in_threads(self._examiner.settle_if_sure, _open(traces))
             yield "gate"
         for name in self._settings.steps:
-            in_threads(partial(self._examiner.rerank, name=name), _open(traces))
+            threads = max(1, cpu_threads() // max(1, len(_open(traces))))
+            in_threads(partial(self._examiner.rerank, name=name, threads=threads), _open(traces))
             yield name
         in_threads(self._examiner.find_other_copies, traces)
         yield "other copies"
@@ -66,9 +72,8 @@ class SourcePipeline:
 
     def _find_donors(self, traces: Sequence[Trace]) -> None:
         def add_parts(trace: Trace) -> list[tuple[Trace, set[bytes | None]]]:
-            pictures = [trace, *trace.parts]
-            hosts = {copy.photo.digest for each in pictures for copy in each.verified()}
-            pasted = [part for picture in pictures for part in pasted_parts_of(picture)]
+            hosts = {copy.photo.digest for copy in distinct_copies(trace)}
+            pasted = pasted_parts_of(trace)
             trace.parts += pasted
             return [(part, hosts) for part in pasted]
 
