@@ -49,6 +49,13 @@ def excerpt(text: str, start: float) -> str:
     return text[sentence_start(start) : sentence_start(start + 1 / SOURCES)]
 
 
+def desk_of(number: int) -> str:
+    """A field to filter by, whose values keep 0.01%, 1%, 50% and the rest of the articles."""
+    if number % 2:
+        return "half"
+    return "rare" if number % 10_000 == 2 else "few" if number % 100 == 0 else "other"
+
+
 def records(real: list[Article], count: int, seed: int) -> Iterator[dict[str, Any]]:
     rng, nearest = np.random.default_rng(seed), neighbours(real)
     for number in rng.permutation(count).tolist():
@@ -70,7 +77,8 @@ def records(real: list[Article], count: int, seed: int) -> Iterator[dict[str, An
             published = datetime.fromtimestamp(time_span(first.date)[0], UTC)
             record["date"] = (published + timedelta(days)).isoformat()
         photos = 1 + rng.poisson(PHOTOS_AN_ARTICLE - 1)
-        yield record | {"images": [f"photo-{number}-{place}" for place in range(photos)]}
+        images = [f"photo-{number}-{place}" for place in range(photos)]
+        yield record | {"images": images, "desk": desk_of(number)}
 
 
 def main() -> None:

@@ -162,14 +162,18 @@ def appearance_at(tables: Tables, photo: StoredPhoto, row: int, position: float)
     return Appearance(photo, article, _beside(article, position))
 
 
+def earliest_first(tables: Tables, photos: Ints) -> Ints:
+    """The photos' links, by the dates of their articles. Undated ones and cards come last."""
+    links, articles = tables.links.of_photos(photos), tables.articles
+    if len(links) < 2:
+        return links
+    rows = tables.links.article[links]
+    return links[np.lexsort(([articles.ids[row] for row in rows], articles.earliest[rows]))]
+
+
 def _uses(tables: Tables, photo: int) -> Ints:
-    """The photo's links to articles, the earliest first."""
-    links, articles = tables.links, tables.articles
-    uses = links.of_photos(np.array([photo]))
-    rows = links.article[uses := uses[~links.by_card[uses]]]
-    if len(uses) < 2:
-        return uses
-    return uses[np.lexsort(([articles.ids[row] for row in rows], articles.earliest[rows]))]
+    links = earliest_first(tables, np.array([photo]))
+    return links[~tables.links.by_card[links]]
 
 
 def _use(heading: dict[str, Any], details: GivenDetails, photo_id: str, file: Description) -> Use:

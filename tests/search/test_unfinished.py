@@ -8,9 +8,10 @@ import pytest
 
 from eventa_search import Article, Index, Searcher
 from eventa_search.models.encoders.clip import ClipEncoder
-from tests.support import children, shapes
+from tests.support import children, shapes, tagged, tracing
 from tests.support.archives import QUERIES, articles, compact, files, ranked, write
 from tests.support.news import image_ids
+from tests.support.serving import QUICK
 
 NAMES = ["-".join(kind) for kind in shapes.KINDS]
 NO_TIME, ALL_THE_TIME = {"late_seconds": 0}, {"late_seconds": 600}
@@ -158,3 +159,20 @@ def test_a_run_first_finishes_the_stages_that_it_needs(cli, deferred, tiny_index
     assert Index(deferred).info()["stages"][1]["unfinished"]
     assert run(deferred) == run(tiny_index)
     assert not Index(deferred).info()["stages"][1]["unfinished"]
+
+
+def test_tracing_an_unfinished_index_never_says_that_there_is_no_copy(tmp_path):
+    for name in ("cat", "coffee"):
+        tagged.save(tmp_path / "first", f"{name}.jpg", tracing.photo(name))
+    index = write(tmp_path / "index", images=tmp_path / "first", stages="photos", defer=True)
+
+    def traced(name):
+        with Searcher(index, settings=QUICK) as searcher:
+            return searcher.search_by_image(tracing.photo(name))
+
+    assert traced("cat").found is None and "photos 0% encoded" in traced("cat").warnings[0]
+    Index(index).finish()
+    tagged.save(tmp_path / "second", "rocket.jpg", tracing.photo("rocket"))
+    write(index, images=tmp_path / "second", defer=True)
+    assert (traced("cat").found, traced("rocket").found) == (True, None)
+    assert "No copy" not in traced("rocket").summary

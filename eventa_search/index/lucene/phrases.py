@@ -1,7 +1,9 @@
 """The rows that hold a word or a phrase. Only Lucene's own index knows the order of the words."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
+from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +11,16 @@ import numpy as np
 
 from eventa_search.arrays import Mask
 from eventa_search.errors import InputError
-from eventa_search.index.lucene.analysis import analyse, lucene_analyser, prepared
+from eventa_search.index.catalogue.tables import Tables
+from eventa_search.index.lucene.analysis import analyse, analyse_each, lucene_analyser, prepared
 from eventa_search.index.lucene.bulk import directory
 from eventa_search.index.lucene.jvm import call, lucene
 from eventa_search.index.lucene.opened import LexicalIndex
 from eventa_search.index.lucene.writing import CONTENTS
 
 
-def rows_with(index: LexicalIndex, phrase: str) -> Mask:
-    """Words are compared as BM25 compares them, and a stop word stands for any one word."""
+def rows_with(tables: Tables, index: LexicalIndex, phrase: str) -> Mask:
+    """Words are compared as BM25 compares them, whatever their case, accents and endings."""
     [terms] = analyse([phrase], index.analyser)
     if not terms:
         raise InputError(
@@ -26,10 +29,35 @@ def rows_with(index: LexicalIndex, phrase: str) -> Mask:
         )
     contents = index.field(CONTENTS)
     rows = np.all([contents.rows_with(term) for term in set(terms)], axis=0)
-    if len(terms) == 1 or not rows.any():
+    text = prepared(phrase, index.analyser)
+    if len(terms) > 1 and rows.any():
+        rows = call(partial(_matching, index.lucene_folders(), text, index.analyser.name))
+    words = re.findall(r"\w+(?:'\w+)*", text)
+    stems = analyse_each(words, index.analyser)
+    if all(stems):
         return rows
-    text, folders = prepared(phrase, index.analyser), index.lucene_folders()
-    return call(partial(_matching, folders, text, index.analyser.name))
+    # Lucene keeps no stop words, and would take "crowd filled the" for "crowd at the".
+    parts = (
+        re.escape(commonprefix([word, stem[0]])[:-1]) + r"[\w']+" if stem else re.escape(word)  # noqa: RUF071
+        for word, stem in zip(words, stems, strict=True)
+    )
+    pattern = re.compile(r"(?=\b({})\b)".format(r"\W+".join(parts)))
+    return _as_written(tables, index, rows & tables.articles.live, pattern, terms)
+
+
+def _as_written(
+    tables: Tables, index: LexicalIndex, rows: Mask, pattern: re.Pattern[str], terms: list[str]
+) -> Mask:
+    """The rows in which the pattern finds something that has just these terms."""
+    found: dict[str, list[int]] = {}
+    chosen = np.flatnonzero(rows).tolist()
+    for row, article in zip(chosen, tables.stored_articles(chosen), strict=True):
+        for text in pattern.findall(prepared(f"{article.title}\n{article.text}", index.analyser)):
+            found.setdefault(text, []).append(row)
+    confirmed = np.zeros(len(rows), bool)
+    for holders, theirs in zip(found.values(), analyse_each([*found], index.analyser), strict=True):
+        confirmed[holders] |= theirs == terms
+    return confirmed
 
 
 def _matching(folders: Sequence[Path], text: str, analyser: str) -> Mask:

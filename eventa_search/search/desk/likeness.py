@@ -13,7 +13,7 @@ from eventa_search.hits import Hits, Signal
 from eventa_search.index.manifest import StageRecord
 from eventa_search.recipes.stages import ClipStage, VisionStage
 from eventa_search.search.context import SearchContext
-from eventa_search.search.matches import Match, photo_matches
+from eventa_search.search.matches import Match, earliest_first, photo_matches
 
 if TYPE_CHECKING:
     from eventa_search.imaging.decode import PhotoLike
@@ -44,11 +44,8 @@ def similar_photos(context: SearchContext, like: "PhotoLike", allowed: Mask, k: 
     others = np.zeros(len(tables.usable_photos), bool)
     others[links.photo[allowed & (links.photo != row)]] = True
     [(rows, cosines)] = index.search(vector, k, others)
-    uses = links.of_photos(rows)[::-1]
-    link_of = dict(
-        zip(links.photo[uses[allowed[uses]]].tolist(), uses[allowed[uses]].tolist(), strict=True)
-    )
-    matches = photo_matches(tables, [link_of[row] for row in rows.tolist()])
+    uses = [earliest_first(tables, np.array([row])) for row in rows]
+    matches = photo_matches(tables, [int(each[allowed[each]][0]) for each in uses])
     scored = (
         replace(match, score=cosine, signals={name: Signal(rank, cosine, cosine)})
         for rank, (match, cosine) in enumerate(zip(matches, cosines.tolist(), strict=True), 1)

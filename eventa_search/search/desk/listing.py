@@ -12,7 +12,7 @@ from eventa_search.hits import Signal
 from eventa_search.index.catalogue.tables import Tables
 from eventa_search.recipes.ranking import LOOK_UP
 from eventa_search.search.context import SearchContext
-from eventa_search.search.matches import Match, article_matches, photo_matches
+from eventa_search.search.matches import Match, article_matches, earliest_first, photo_matches
 
 _LONGEST_NAME = 255
 _ONE_NAME = re.compile(r"\S+|.+\.\w{3,4}")
@@ -22,7 +22,7 @@ def named_articles(tables: Tables, text: str, allowed: Mask, k: int) -> list[Mat
     """The article that has the text for its id, and those that show a photo of that name."""
     articles, photos = _named(tables, text)
     if len(photos):
-        articles = np.append(articles, tables.links.article[tables.links.of_photos(photos)])
+        articles = np.append(articles, tables.links.article[earliest_first(tables, photos)])
     rows = [row for row in dict.fromkeys(articles.tolist()) if allowed[row]][:k]
     return article_matches(tables, rows, signals={LOOK_UP: Signal(1, 1.0)})
 
@@ -32,7 +32,7 @@ def named_photos(tables: Tables, text: str, allowed: Mask, k: int) -> list[Match
     articles, photos = _named(tables, text)
     if not len(articles) and not len(photos):
         return []
-    links = np.append(tables.links.of_photos(photos), tables.links.of_articles(articles))
+    links = np.append(earliest_first(tables, photos), tables.links.of_articles(articles))
     chosen = _each_photo_once(tables, links[allowed[links]], k)
     return photo_matches(tables, chosen, signals={LOOK_UP: Signal(1, 1.0)})
 

@@ -98,7 +98,7 @@ class Selection:
             for phrase in phrases:
                 if (index := context.lexical()) is None:
                     raise RecipeError("must and without need the index to have a BM25 stage.")
-                allowed &= spread(rows_with(index, phrase)) == is_wanted
+                allowed &= spread(rows_with(context.tables, index, phrase)) == is_wanted
         return allowed
 
 
