@@ -8,6 +8,7 @@ import math
 import re
 import string
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -26,6 +27,7 @@ _ALPHABETS = (
     "абвгдежзийклмнопрстуфхцчшщъыьэюяіїє",
     "αβγδεζηθικλμνξοπρστυφχψω",
 )
+_ACCENTED = re.compile("[À-ɏḀ-ỿΆ-ΐά-ΰϊ-ώёЁ]")
 _SHORTEST, _LONGEST = 4, 30
 _STEMS_READ, _ARTICLES_READ, _CONTEXT_TERMS, _CONTEXT_ROWS = 5, 3, 30, 500
 # What it counts against a spelling that it is never a name, when the query's word is one, and what
@@ -76,8 +78,21 @@ def _one_letter_away(word: str) -> list[str]:
 
 
 def _as_written(tables: Tables, rows: Ints, spellings: set[str]) -> list[str]:
-    lengths, forms = set(map(len, spellings)), list[str]()
+    """Plain words are found far sooner than by a pattern, which is left the accented ones."""
+    forms: list[str] = []
     for article in tables.stored_articles(rows[:_ARTICLES_READ]):
-        words = re.findall(r"[^\W\d_]+", f"{article.title}\n{article.text}")
-        forms += (word for word in words if len(word) in lengths and value_key(word) in spellings)
+        text = f" {article.title}\n{article.text}"
+        lowered = text.replace("İ", "I").lower()
+        places = [lowered.find(spelling) for spelling in spellings]
+        places += [lowered.rfind(spelling) for spelling in spellings]
+        places += [] if text.isascii() else [found.start() for found in _ACCENTED.finditer(text)]
+        words = (_word_at(text, place) for place in places if place > 0)
+        forms += (word for word in words if value_key(word) in spellings)
     return forms
+
+
+def _word_at(text: str, place: int) -> str:
+    start = place
+    while text[start - 1].isalpha() and place - start < _LONGEST:
+        start -= 1
+    return "".join(takewhile(str.isalpha, text[start : start + _LONGEST + 1]))

@@ -14,6 +14,8 @@ from eventa_search.search.matches import Match
 # Each takes a few milliseconds, and a query with more is in another language or on another subject.
 _MOST_RESPELT = 4
 _MOST_WORDS = 2000
+# A longer query was pasted, and its rare words in lower case are more likely right than mistyped.
+_MOST_TYPED = 20
 
 
 class QueryWords:
@@ -45,7 +47,9 @@ class QueryWords:
         others = [
             term for word, terms in self._terms.items() if word not in absent for term in terms
         ]
-        chosen = sorted(filter(str.isalpha, map(_bare, absent)), key=str.islower)[:_MOST_RESPELT]
+        is_typed = len(self._terms) <= _MOST_TYPED
+        doubtful = (w for w in map(_bare, absent) if w.isalpha() and (is_typed or not w.islower()))
+        chosen = sorted(doubtful, key=str.islower)[:_MOST_RESPELT]
         mended = {
             word.lower(): better
             for word in chosen

@@ -115,10 +115,11 @@ def test_scores_are_lucenes_own_across_parts_and_segments(tmp_path):
 @pytest.mark.parametrize("name", [ENGLISH, NEUTRAL, *LANGUAGE_ANALYSERS])
 def test_reading_word_by_word_finds_the_terms_that_indexing_does(name):
     text = "The U.N.'s COVID-19 floods, floods: 10,000 l'élection Köln 東京の洪水 المدينة — the"
-    article = StoredArticle("a", "", None, None, text, len(text), ((0, len(text)),))
+    text += " internationalisation internationalisations internationalisms"
     [terms] = analyse([text], Analyser(name))
     distinct = sorted(set(terms))
-    for _ in ("analysed", "remembered"):
+    for id in ("analysed", "its words remembered", "its words remembered"):
+        article = StoredArticle(id, "", None, None, text, len(text), ((0, len(text)),))
         runs = ArticleTerms([article], Analyser(name)).passages
         assert runs.lengths.tolist() == [len(terms)]
         for term in distinct:
