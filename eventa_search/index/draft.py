@@ -106,7 +106,9 @@ class Draft(Workbench):
             )
 
     def insert(self, articles: Iterable[NewArticle]) -> None:
-        with self.catalogue.transaction() as sql:
+        # No reader waits for a store's first write, and each commit rewrites the indexes' pages.
+        is_first = self.generation == 1
+        with self.catalogue.uncommitted() if is_first else self.catalogue.transaction() as sql:
             for row, article in enumerate(articles, self._next_row("articles")):
                 self._insert(sql, row, article)
 

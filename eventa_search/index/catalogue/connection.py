@@ -16,6 +16,7 @@ from eventa_search.index.manifest import Manifest
 CATALOGUE = "catalogue.sqlite"
 _BUSY_SECONDS = 60
 _PAGE_BYTES = 16384
+_KILOBYTES_CACHED_IN_A_BUILD = 64_000
 
 
 class Catalogue:
@@ -51,6 +52,7 @@ class Catalogue:
         catalogue = cls(store)
         # A usual page holds one compressed article, and would leave a third of its room empty.
         catalogue.query(f"PRAGMA page_size = {_PAGE_BYTES}")
+        catalogue.query(f"PRAGMA cache_size = -{_KILOBYTES_CACHED_IN_A_BUILD}")
         catalogue.add_missing_tables()
         return catalogue
 
@@ -66,6 +68,12 @@ class Catalogue:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         with self._lock, storage_errors(self.store.parent), self._connection:
+            yield self._connection
+
+    @contextmanager
+    def uncommitted(self) -> Iterator[sqlite3.Connection]:
+        """For writes that the next `transaction` will commit."""
+        with self._lock, storage_errors(self.store.parent):
             yield self._connection
 
     def newest_generation(self) -> tuple[int, Manifest]:

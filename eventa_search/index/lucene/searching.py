@@ -73,24 +73,24 @@ class FieldReader:
         counts = np.zeros((len(terms), len(rows)), np.float32)
         for part, start in zip(self._parts, self._starts, strict=False):
             inside = np.flatnonzero((rows >= start) & (rows < start + len(part.lengths)))
-            if len(inside) and len(part.rows) and terms:
+            if len(inside) and terms:
                 with _reading(part):
-                    counts[:, inside] = _counts(part, terms, rows[inside] - start)
+                    counts[:, inside] = part.counts_in(terms, rows[inside] - start)
         return counts
 
     def rows_with(self, term: str) -> Mask:
         rows = np.zeros(self._starts[-1], bool)
         for part, first in zip(self._parts, self._starts, strict=False):
             with _reading(part):
-                rows[first:][part.rows[slice(*part.span(term))]] = True
+                rows[first:][part.rows(term)] = True
         return rows
 
     def is_held(self, term: str, rows: Mask) -> bool:
         """Does any of these rows have the term?"""
         for part, first in zip(self._parts, self._starts, strict=False):
-            holders = part.rows[slice(*part.span(term))]
             with _reading(part):
-                if len(holders) and (rows[first + holders.item(0)] or rows[first:][holders].any()):
+                # The first nearly always settles it.
+                if any(rows[first:][part.rows(term, most)].any() for most in (1, None)):
                     return True
         return False
 
@@ -107,8 +107,7 @@ class FieldReader:
         for part, first in zip(self._parts, self._starts, strict=False):
             with _reading(part):
                 for term, most in zip(terms, worth, strict=True):
-                    span = slice(*part.span(term))
-                    rows, counts = part.rows[span].astype(np.intp), part.counts[span].astype("f4")
+                    rows, counts = part.rows(term), part.counts(term)
                     shares = counts / (counts + halves[first:].take(rows))
                     np.add.at(scores[first:], rows, most * shares)
         return scores
@@ -129,16 +128,6 @@ def saturated(counts: Floats, halves: Floats) -> Floats:
 def _halves(parts: Sequence[Postings], mean_length: float, k1: float, b: float) -> Floats:
     lengths = np.concatenate([np.empty(0, np.int32), *(part.lengths for part in parts)])
     return half_counts(lengths, mean_length, k1, b).astype(np.float32)
-
-
-def _counts(part: Postings, terms: Iterable[str], rows: Ints) -> Ints:
-    """How often each term stands in each row."""
-    # With another type, numpy would convert each whole list before searching it.
-    wanted, spans = rows.astype(part.rows.dtype), [part.span(term) for term in terms]
-    places = np.array([start + part.rows[start:end].searchsorted(wanted) for start, end in spans])
-    is_inside = places < np.array(spans)[:, 1:]
-    places *= is_inside
-    return part.counts[places] * (is_inside & (part.rows[places] == wanted))
 
 
 def _best(scores: Floats, k: int) -> tuple[Ints, Floats]:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from eventa_search.index.catalogue.records import StoredArticle
-from eventa_search.index.lucene import pruning
+from eventa_search.index.lucene import postings, pruning
 from eventa_search.index.lucene.analysis import Analyser, analyse
 from eventa_search.index.lucene.bulk import directory
 from eventa_search.index.lucene.jvm import call, lucene
@@ -133,3 +133,13 @@ def test_a_pair_must_be_in_order_and_within_one_article():
     runs = ArticleTerms(articles, Analyser()).articles
     scores = runs.pair_scores([("red", "river")], np.array([6.0]), np.ones(5))
     assert scores.tolist() == pytest.approx([3, 0, 0, 0, 4])
+
+
+def test_a_count_too_large_for_an_entry_is_still_exact(tmp_path, monkeypatch):
+    texts = [["w0"] * 9 + ["w1"], ["w1"], ["w0"]]
+    narrow = FieldReader([indexed(tmp_path / "narrow", texts)])
+    monkeypatch.setattr(postings, "_count_bits", lambda rows, is_wide: 16 if is_wide else 3)
+    wide = FieldReader([indexed(tmp_path / "wide", texts)])
+    assert (tmp_path / "wide" / CONTENTS / "entries").stat().st_size == 4 * 8
+    for reader in (narrow, wide):
+        assert reader.counts(["w0", "w1"], np.arange(3)).tolist() == [[9, 0, 1], [1, 1, 0]]
