@@ -21,12 +21,16 @@ RerankerName = Literal[AlignerName, "descriptions"]
 
 
 class GateSettings(Settings):
-    """A query is sure when its best score, its lead and the entropy of its scores all pass."""
+    """A query is sure when its best score, its lead and the entropy of its scores all pass.
+
+    Of a query that is not, a photo is aligned only if its score is `rivals` times the best or more.
+    """
 
     enabled: bool = True
     top: float = 0.3
     gap: float = 0.05
     entropy: float = Field(default=0.7, ge=0, le=1)
+    rivals: float = Field(default=0.7, ge=0, le=1)
 
 
 class RerankerSettings(Settings):
@@ -77,9 +81,9 @@ class SourceSettings(Settings):
     gate: GateSettings = Field(default_factory=GateSettings)
     rerankers: dict[RerankerName, RerankerSettings] = Field(
         default={
-            "frame": RerankerSettings(depth=40, weight=0),
-            "sift": RerankerSettings(depth=20, weight=0.3),
-            "patches": RerankerSettings(depth=5, weight=0.5),
+            "frame": RerankerSettings(depth=30, weight=0),
+            "sift": RerankerSettings(depth=30, weight=0.3),
+            "patches": RerankerSettings(depth=2, weight=0.5),
         }
     )
     plugins: dict[str, PluginSettings] = Field(default={})

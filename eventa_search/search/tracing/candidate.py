@@ -25,6 +25,7 @@ class Candidate:
     """`pose` is the view of the query that came nearest, and `likeness` how near.
 
     `fused` is the stages' joint score: `likeness` again, unless they are fused by rank.
+    `prominence` is its greatest lead, in any view, over the last of that view's shortlist.
     `scores` holds what each stage and reranker has said, by name.
     `resembles_a_copy` marks one that the search for other copies of a verified photo came to.
     `cutouts` are the parts of the query that differ from it. `file_size` comes with `original`.
@@ -36,6 +37,7 @@ class Candidate:
     pose: Pose
     likeness: float = -1.0
     fused: float = -1.0
+    prominence: float = 0.0
     scores: dict[str, float] = field(default_factory=dict)
     agreement: float = 0.0
     proof: Proof | None = None

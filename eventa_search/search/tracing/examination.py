@@ -38,11 +38,14 @@ class Examiner:
 
     def rerank(self, trace: Trace, name: str, threads: int) -> None:
         """The leader goes first and alone. That also readies what the others share of the query."""
-        ranked = trace.by_likeness()[: self._settings.steps[name].depth]
+        gate = self._settings.gate
+        seeks_proof = gate.enabled and name in self._settings.verifiers
+        ranked = trace.contenders(gate) if seeks_proof else trace.by_likeness()
+        ranked = ranked[: self._settings.steps[name].depth]
         turns = [ranked[n : n + _AT_ONCE] for n in range(1, len(ranked), _AT_ONCE)]
         for turn in (ranked[:1], *turns):
             in_threads(partial(self._examine, trace, names=[name]), turn, threads)
-            if self._settings.gate.enabled and any(candidate.proof for candidate in turn):
+            if gate.enabled and any(candidate.proof for candidate in turn):
                 trace.settled = True
                 return
 

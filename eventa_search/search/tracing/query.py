@@ -8,6 +8,7 @@ from PIL import Image
 
 from eventa_search.hits import Box
 from eventa_search.imaging.boxes import box_around
+from eventa_search.imaging.levelling import levelled
 from eventa_search.imaging.views import View, nested_pictures
 from eventa_search.matching.geometry import transform
 from eventa_search.recipes.source import ViewName
@@ -72,6 +73,11 @@ def _turns(picture: View, start: View, quarters: Iterable[int]) -> list[Pose]:
     return [Pose(picture, start.turned(count)) for count in quarters]
 
 
+def _levelled(picture: View) -> list[Pose]:
+    level = levelled(picture)
+    return _turns(picture, level, range(4)) if level else []
+
+
 # Each takes the query's nested pictures, innermost first.
 _POSES: dict[ViewName, Callable[[list[View]], list[Pose]]] = {
     "picture": lambda views: [Pose(views[0], views[0])],
@@ -81,6 +87,7 @@ _POSES: dict[ViewName, Callable[[list[View]], list[Pose]]] = {
     "smooth": lambda views: _turns(views[0], views[0].blurred(_GRAIN), range(4)),
     "centre": lambda views: [Pose(views[0], views[0].centre(_CENTRE))],
     "frames": lambda views: [
-        pose for view in views[1:] for pose in [Pose(view, view), *_turns(view, view, (1, 2, 3))]
+        *_levelled(views[0]),
+        *(p for view in views[1:] for p in [Pose(view, view), *_turns(view, view, (1, 2, 3))]),
     ],
 }

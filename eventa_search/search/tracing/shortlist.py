@@ -100,12 +100,15 @@ class Shortlist:
         bests = likeness.argmax(axis=1)
         scores = {name: self._stage_scores(cosines[name], bests) for name in cosines}
         fused = np.sum([share * scores[name] for name, share in self.shares.items()], axis=0)
+        last = min(len(rows), self._context.recipe.source.shortlist)
+        prominence = (likeness - np.sort(likeness, axis=0)[-last]).max(axis=1)
         for place, candidate in enumerate(trace.candidates.values()):
             best = int(bests[place])
             candidate.pose = trace.poses[best]
             # Rounded, so that copies of one file tie however the product was blocked.
             candidate.likeness = round(float(likeness[place, best]), 5)
             candidate.fused = round(float(fused[place]), 5)
+            candidate.prominence = round(float(prominence[place]), 5)
             candidate.scores.update({name: float(scores[name][place]) for name in scores})
 
     def _stage_scores(self, cosines: Floats, best_views: Ints) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from eventa_search.arrays import Floats
 from eventa_search.matching.pasting import Cutout
 from eventa_search.ranking.uncertainty import Certainty
-from eventa_search.recipes.source import SourceSettings
+from eventa_search.recipes.source import GateSettings, SourceSettings
 from eventa_search.search.tracing.candidate import Candidate
 from eventa_search.search.tracing.query import Pose, QueryPhoto
 from eventa_search.search.tracing.reranking.protocol import Reranker
@@ -43,6 +43,18 @@ class Trace:
 
     def rivals(self, leader: Candidate) -> list[Candidate]:
         return [c for c in self.by_likeness() if c.likeness >= _RIVALRY * leader.likeness]
+
+    def contenders(self, gate: GateSettings) -> list[Candidate]:
+        """The photos that are worth aligning, the likeliest first.
+
+        In a large archive, a view that is upside down or blurred resembles a crowd of photos. One
+        that stands out in its view is likelier to be the source than any of those.
+        """
+        ranked = self.by_likeness()
+        near = [
+            c for c in ranked if c is ranked[0] or c.likeness >= gate.rivals * ranked[0].likeness
+        ]
+        return near[:1] + sorted(near[1:], key=lambda candidate: -candidate.prominence)
 
     def suspects(self, settings: SourceSettings) -> list[Candidate]:
         """The photos that are near enough to be copies, but whose files could not be compared."""

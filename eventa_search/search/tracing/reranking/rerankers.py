@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from eventa_search.arrays import Floats, unit_length
 from eventa_search.imaging.views import View, homography_between
 from eventa_search.matching.geometry import transform
@@ -22,15 +24,33 @@ if TYPE_CHECKING:
 
 # With this many inliers, keypoints score a half.
 _CONVINCING_INLIERS = 20
+_LAYOUT_SIDE, _LEAST_LAYOUT_LIKENESS = 12, 0.15
 
 
 class FrameReranker:
-    """Guesses that the picture is the whole original. It costs nearly nothing, and often is."""
+    """Guesses that the picture is the whole original. It costs nearly nothing, and often is.
+
+    It makes no guess where the two thumbnails' correlation is below `least`.
+    """
+
+    def __init__(self, least: float = -1.0) -> None:
+        self._least = least
 
     def compare(self, pose: Pose, original: View) -> Finding:
-        views = (pose.shown, pose.shown.mirrored())
-        frames = (transform(view.corners, view.to_photo) for view in views)
-        return Finding(0.0, [homography_between(frame, original.corners) for frame in frames])
+        ours, theirs = _layout(pose.shown), _layout(original)
+        frame = transform(pose.shown.corners, pose.shown.to_photo)
+        choices = [
+            (np.vdot(ours, theirs), frame),
+            (np.vdot(ours[:, ::-1], theirs), frame[[1, 0, 3, 2]]),
+        ]
+        return Finding(
+            0.0,
+            [
+                homography_between(corners, original.corners)
+                for likeness, corners in choices
+                if likeness >= self._least
+            ],
+        )
 
 
 class KeypointReranker:
@@ -73,12 +93,20 @@ class PatchReranker:
         return unit_length(self._encoder.encode_patches([self._encoder.prepare(view.image())])[0])
 
 
+def _layout(view: View) -> Floats:
+    """Where the picture is light and where dark, as a unit vector."""
+    step = 1 + min(view.size) // (8 * _LAYOUT_SIDE)
+    small = View(view.pixels[::step, ::step], view.to_photo).resized((_LAYOUT_SIDE,) * 2)
+    tone = small.pixels.mean(axis=2, dtype=np.float32)
+    return unit_length((tone - tone.mean()).ravel()).reshape(tone.shape)
+
+
 def reranker_makers(
     settings: SourceSettings, models: ModelPool, patch_stage: VisionStage | None
 ) -> dict[str, Callable[[], Reranker]]:
     """What gives a query each reranker. A model is loaded only when some query needs it."""
     makers: dict[str, Callable[[], Reranker]] = {
-        "frame": FrameReranker,
+        "frame": partial(FrameReranker, _LEAST_LAYOUT_LIKENESS),
         "orb": lambda: KeypointReranker("orb", settings.keypoints),
         "sift": lambda: KeypointReranker("sift", settings.keypoints),
         "descriptions": lambda: models.get(
