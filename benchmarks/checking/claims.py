@@ -1,8 +1,8 @@
 """How often `check` contradicts false claims, and true ones.
 
 Each claim is set against the article that its photo would be traced to, so that the figures are of
-the judgement alone. DATA holds verite/, openevents/, textbook/ and newsphotos/. The model's answers are kept
-in WORK, so delete that folder to measure another model.
+the judgement alone. DATA holds verite/, openevents/, textbook/ and newsphotos/. The model's
+answers are kept in WORK, so delete that folder to measure another model.
 """
 
 import csv

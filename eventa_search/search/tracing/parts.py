@@ -14,7 +14,7 @@ from eventa_search.search.tracing.proving import pasted_proof
 from eventa_search.search.tracing.trace import Trace
 
 _LEAST_LEFT_OVER = 0.25
-_MOST_CUTOUTS, _DONORS_TRIED = 2, 24
+_MOST_CUTOUTS, _DONORS_TRIED = 2, 12
 
 
 def panels_of(trace: Trace) -> list[Trace]:

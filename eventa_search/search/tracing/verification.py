@@ -26,6 +26,7 @@ from eventa_search.search.tracing.query import QueryPhoto
 
 # With more of it changed, what is left may be only a template that two pictures share.
 _MOST_CHANGED = 0.48
+_LEAST_OF_A_RECTANGLE, _DETAIL_EVERYWHERE = 0.9, 0.97
 
 
 @dataclass(frozen=True)
@@ -88,8 +89,15 @@ def _is_the_same_but_for_parts(differences: Differences) -> bool:
     if not 0 < changed.sum() <= _MOST_CHANGED * overlay.shared.sum():
         return False
     rest = agreement_outside(overlay, changed)
+    if not rest.is_exact:
+        return False
+    # A rectangle in the middle is a picture in a frame. Any other shape was cut out and pasted.
+    is_window = differences.cutouts[0].mask.mean() > _LEAST_OF_A_RECTANGLE
+    # A dense pattern passes for fine print, but print has margins.
+    if not is_window and rest.of_area >= _DETAIL_EVERYWHERE:
+        return True
     pixels = View(overlay.original, np.eye(3)).scaled(TEXTURE_SIDE / DIFFERENCES_SIDE).pixels
-    return rest.is_exact and shares_a_photograph(pixels, rest.agreeing)
+    return shares_a_photograph(pixels, rest.agreeing, in_middle=is_window)
 
 
 def _is_the_same_plain_picture(views: list[View], original: View, matrix: Floats) -> bool:
