@@ -34,22 +34,22 @@ _LEAST_NOISE, _LEAST_SLIP = 1.5, 0.15
 _SURE, _LIKELY = 7.0, 3.8
 _FEWEST_SURE_PIXELS = 60
 _GAP = 5
-_SAME_COLOUR = 12
+_SAME_COLOUR, _LEAST_SHIFT = 12, 6
+_SAME_DETAIL = 0.75
 
 
 @dataclass(frozen=True, eq=False)
 class Differences:
     """`regions` are masks on `overlay`, the largest first. `blur` is the copy's, in pixels.
 
-    `new` marks every pixel whose colour is not the original's, and `shift` is how far most of the
-    picture's colours were moved, in levels of 255.
+    `new` marks every pixel whose colour is not the original's.
     """
 
     overlay: Overlay
     regions: tuple[Mask, ...]
     new: Mask
     blur: float = 0.0
-    shift: float = 0.0
+    is_recoloured: bool = False
 
     @property
     def changed(self) -> Mask:
@@ -80,13 +80,30 @@ def find_differences(overlay: Overlay) -> Differences:
     regions = _regions(_surprise(copy, expected, seen), overlay.shared)
     new = np.maximum.reduce(cv2.split(cv2.absdiff(copy, expected))) > _SAME_COLOUR
     shift = np.percentile(np.abs(expected[seen][::7] - original[seen][::7]).max(axis=1), 60)
-    return Differences(overlay, regions, new, blur, float(shift))
+    if is_recoloured := bool(shift > _LEAST_SHIFT):
+        # No fit follows every filter, and where it fails the detail is still the same.
+        details = [_detail(x) for x in (copy, original)]
+        regions = tuple(
+            r
+            for r in regions
+            if _correlation(details[0], details[1], grown(r, 2) & seen) < _SAME_DETAIL
+        )
+    return Differences(overlay, regions, new, blur, is_recoloured)
 
 
 def _misfit(overlay: Overlay) -> float:
-    a, b = (grey(x.astype(np.float32)) for x in (overlay.query.pixels, overlay.original))
-    a, b = (blurred(x, 1.0) - blurred(x, 3.0) for x in (a, b))
-    return -float(np.vdot(a * overlay.shared, b) / (np.linalg.norm(b * overlay.shared) + 1e-6))
+    details = (_detail(x.astype(np.float32)) for x in (overlay.query.pixels, overlay.original))
+    return -_correlation(next(details), next(details), overlay.shared)
+
+
+def _detail(pixels: Floats) -> Floats:
+    tone = grey(pixels)
+    return blurred(tone, 1.0) - blurred(tone, 3.0)
+
+
+def _correlation(one: Floats, other: Floats, where: Mask) -> float:
+    a, b = one[where], other[where]
+    return float(a @ b / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-6))
 
 
 def _colourfulness(pixels: Floats, seen: Mask) -> float:

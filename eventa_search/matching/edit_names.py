@@ -11,7 +11,6 @@ from eventa_search.matching.geometry import Size, polygon_area, transform
 
 _LEAST_TILT_DEGREES = 1.5
 _LEAST_RATIO, _LEAST_SKEW = 1.05, 0.07
-_LEAST_TONE_SHIFT = 6
 # In pixels of the coarser of the copy and the overlay.
 _LEAST_BLUR = 1.4
 
@@ -42,7 +41,7 @@ def geometric_edits(matrix: Floats, overlap: Floats, original: Size) -> Iterator
 
 def tonal_edits(differences: Differences) -> Iterator[str]:
     overlay = differences.overlay
-    if differences.shift > _LEAST_TONE_SHIFT:
+    if differences.is_recoloured:
         yield "recoloured"
     pixels_each = np.sqrt(abs(np.linalg.det(overlay.query.to_photo[:2, :2])))
     if differences.blur * min(1, pixels_each) > _LEAST_BLUR:

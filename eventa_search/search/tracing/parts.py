@@ -1,5 +1,7 @@
 """The parts of a query that are traced on their own: its panels, and what was pasted into it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from eventa_search.hits import Box
@@ -46,6 +48,18 @@ def distinct_copies(trace: Trace) -> list[Candidate]:
         for copy in in_parts
         if not any(c.row == copy.row and mostly_overlap(c.region, copy.region) for c in whole)
     ]
+
+
+def unmark_neighbours(trace: Trace) -> None:
+    """A cropped picture's original reaches under the next picture, which is no change to it."""
+    copies = distinct_copies(trace)
+    for copy in copies:
+        beside = [c.region for c in copies if not mostly_overlap(c.region, copy.region)]
+        if copy.proof and beside:
+            marks = zip(copy.proof.altered, copy.cutouts, strict=True)
+            kept = [m for m in marks if not any(mostly_overlap(m[0], box) for box in beside)]
+            copy.proof = replace(copy.proof, altered=tuple(box for box, _ in kept))
+            copy.cutouts = tuple(cutout for _, cutout in kept)
 
 
 def pasted_parts_of(trace: Trace) -> list[Trace]:

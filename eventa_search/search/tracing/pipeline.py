@@ -17,6 +17,7 @@ from eventa_search.search.tracing.parts import (
     find_donors,
     panels_of,
     pasted_parts_of,
+    unmark_neighbours,
 )
 from eventa_search.search.tracing.query import QueryPhoto
 from eventa_search.search.tracing.serial_blas import serial_blas
@@ -69,6 +70,8 @@ class SourcePipeline:
             trace.parts = panels
         for _ in self._find([p for trace in traces for p in trace.parts], self._settings.views[:1]):
             pass
+        for trace in traces:
+            unmark_neighbours(trace)
 
     def _find_donors(self, traces: Sequence[Trace]) -> None:
         def add_parts(trace: Trace) -> list[tuple[Trace, set[bytes | None]]]:
