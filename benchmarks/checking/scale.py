@@ -2,6 +2,7 @@
 
     python -m benchmarks.checking.scale build LARGE_INDEX INDEX OTHER_INDEX...
     python -m benchmarks.checking.scale trace DATA LARGE_INDEX
+    python -m benchmarks.checking.scale strangers LARGE_INDEX STRANGERS
     python -m benchmarks.checking.scale time INDEX STRANGERS CHECKOUT ITS_INDEX
 
 INDEX holds the sources of DATA's queries. Each made-up vector is a real one, moved by a difference
@@ -35,6 +36,8 @@ from tools.synthetic_vectors import add_stage, opened, photo_vectors
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path, resolve_path=True)
 PHOTOS_AN_ARTICLE = 10
+# A stand-in's file is not the one that its made-up hash names.
+_ANY_FILE = patch("eventa_search.search.tracing.candidate.digest", lambda _: ANY)
 
 
 @click.group(help=__doc__)
@@ -75,12 +78,8 @@ def trace(data: Path, large: Path) -> None:
     with (data / "truth.csv").open(newline="", encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     queries = [data / "queries" / f"{row['image_index']}.jpg" for row in rows]
-    # A stand-in's file is not the one that its made-up hash names.
-    any_file = patch("eventa_search.search.tracing.candidate.digest", lambda _: ANY)
-    with any_file, Searcher(large) as searcher:
-        started = time.perf_counter()
+    with _ANY_FILE, Searcher(large) as searcher:
         traces = searcher.batch_search_by_image(queries)
-        seconds = (time.perf_counter() - started) / len(rows)
         size = searcher.holdings().photos
     measures: dict[str, list[bool]] = {}
     for row, hits in zip(rows, traces, strict=True):
@@ -97,7 +96,22 @@ def trace(data: Path, large: Path) -> None:
         for name, value in found.items():
             measures.setdefault(name, []).append(value)
     table = [[name, len(values), float(mean(values))] for name, values in measures.items()]
-    print_table([f"{size:,} photos, {seconds:.2f} s a query in a batch", "Queries", "Share"], table)
+    print_table([f"{size:,} photos", "Queries", "Share"], table)
+
+
+@main.command("strangers")
+@click.argument("index", type=FOLDER)
+@click.argument("strangers", type=FOLDER)
+@click.option("--count", default=60, show_default=True)
+def trace_strangers(index: Path, strangers: Path, count: int) -> None:
+    """Trace edited photos that the index lacks, one by one. None should verify."""
+    files, seconds, verified = random.Random(0).sample(sorted(strangers.iterdir()), count), [], 0
+    with _ANY_FILE, Searcher(index) as searcher:
+        for image in (Case(file).image() for file in files):
+            started = time.perf_counter()
+            verified += bool(searcher.search_by_image(image).found)
+            seconds.append(time.perf_counter() - started)
+    print_table(["Queries", "Verified", "Median s"], [[count, verified, median(seconds)]])
 
 
 @main.command("time")
