@@ -28,7 +28,7 @@ Scores = dict[str, float]
 def main(data: Path, index: Path) -> None:
     with (data / "truth.csv").open(newline="", encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
-    with Searcher(index) as searcher:
+    with Searcher(index, recipe="default") as searcher:
         queries = [data / "queries" / f"{row['image_index']}.jpg" for row in rows]
         traces = searcher.batch_search_by_image(queries)
     scored = [scores(data, row, hits) for row, hits in zip(rows, traces, strict=True)]

@@ -52,7 +52,7 @@ def collage(layout: str, photos: Sequence[Image.Image]) -> tuple[Image.Image, li
 @click.option("--count", default=10, show_default=True, help="Collages of each layout.")
 def main(images: Path, index: Path, count: int) -> None:
     files, rng, table = sorted(images.iterdir()), random.Random(1), []
-    with Searcher(index) as searcher:
+    with Searcher(index, recipe="default") as searcher:
         for layout, (_, cells) in LAYOUTS.items():
             chosen = [rng.sample(files, len(cells)) for _ in range(count)]
             made = [collage(layout, [*map(open_photo, some)]) for some in chosen]

@@ -78,7 +78,7 @@ def trace(data: Path, large: Path) -> None:
     with (data / "truth.csv").open(newline="", encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     queries = [data / "queries" / f"{row['image_index']}.jpg" for row in rows]
-    with _ANY_FILE, Searcher(large) as searcher:
+    with _ANY_FILE, Searcher(large, recipe="default") as searcher:
         traces = searcher.batch_search_by_image(queries)
         size = searcher.holdings().photos
     measures: dict[str, list[bool]] = {}
@@ -106,7 +106,7 @@ def trace(data: Path, large: Path) -> None:
 def trace_strangers(index: Path, strangers: Path, count: int) -> None:
     """Trace edited photos that the index lacks, one by one. None should verify."""
     files, seconds, verified = random.Random(0).sample(sorted(strangers.iterdir()), count), [], 0
-    with _ANY_FILE, Searcher(index) as searcher:
+    with _ANY_FILE, Searcher(index, recipe="default") as searcher:
         for image in (Case(file).image() for file in files):
             started = time.perf_counter()
             verified += bool(searcher.search_by_image(image).found)
