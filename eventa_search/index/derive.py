@@ -5,7 +5,6 @@ from itertools import takewhile
 from pathlib import Path
 
 from eventa_search.arrays import Ints
-from eventa_search.index.draft import Draft
 from eventa_search.index.lucene.analysis import Analyser
 from eventa_search.index.lucene.documents import write_lexical_part
 from eventa_search.index.lucene.opened import is_readable
@@ -16,17 +15,18 @@ from eventa_search.index.vectors.inputs import input_keys, row_count
 from eventa_search.index.vectors.nearest import write_vector_part
 from eventa_search.index.vectors.raw import VectorFile
 from eventa_search.index.vectors.sparse_index import write_sparse_part
+from eventa_search.index.workbench import Workbench
 from eventa_search.recipes.base import implementation
 from eventa_search.recipes.stages import AttentionStage, LuceneStage, Stage
 
 
 def derive(
-    draft: Draft, snapshot: Snapshot, record: StageRecord, vectors: VectorFile | None
+    draft: Workbench, snapshot: Snapshot, record: StageRecord, vectors: VectorFile | None
 ) -> None:
     """Give the stage a part for the rows that it does not cover yet."""
     stage, tables = record.settings, snapshot.tables
     end = row_count(tables, stage.unit)
-    if any(part.respelled != is_respelled(stage) for part in record.parts):
+    if any(_is_outdated(part, stage) for part in record.parts):
         record = record.model_copy(update={"parts": ()})
     if end == record.rows:
         return
@@ -45,7 +45,7 @@ def derive(
 class _Job:
     """What a kind's `part_writer` is given. It may return more fields for the part's record."""
 
-    draft: Draft
+    draft: Workbench
     snapshot: Snapshot
     record: StageRecord
     vectors: VectorFile | None
@@ -68,7 +68,7 @@ def lucene_part(job: _Job) -> dict[str, int]:
         job.folder, stage, Analyser.of(stage), draft.catalogue, draft.generation, rows
     )
     major, minor = lucene_version()
-    return {"lucene_version": major, "lucene_minor": minor}
+    return {"lucene_version": major, "lucene_minor": minor, "has_postings": True}
 
 
 def faiss_part(job: _Job) -> None:
@@ -84,6 +84,11 @@ def sparse_part(job: _Job) -> None:
 
 def is_respelled(stage: Stage) -> bool:
     return isinstance(stage, LuceneStage | AttentionStage) and Analyser.of(stage).respells
+
+
+def _is_outdated(part: Part, stage: Stage) -> bool:
+    lacks_postings = part.lucene_version is not None and not part.has_postings
+    return lacks_postings or part.respelled != is_respelled(stage)
 
 
 def _parts_to_keep(record: StageRecord, end: int) -> list[Part]:

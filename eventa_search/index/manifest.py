@@ -39,6 +39,8 @@ class Part(Settings):
     lucene_version: int | None = None
     lucene_minor: int = 0
     respelled: bool = False
+    # Format 1 derived no postings from a Lucene part.
+    has_postings: bool = False
 
     @property
     def generation(self) -> int:
@@ -46,7 +48,10 @@ class Part(Settings):
 
 
 class StageRecord(Settings):
-    """A built stage. Recipes find it by its settings; the name is the one it was built under."""
+    """A built stage. Recipes find it by its settings; the name is the one it was built under.
+
+    An `unfinished` stage's parts stop short of the last row. Only `finish` adds to its vector file.
+    """
 
     name: str
     settings: Stage
@@ -57,6 +62,7 @@ class StageRecord(Settings):
     vector_count: int = 0
     projection: StorePath | None = None
     photos_at_last_fit: int = 0
+    unfinished: bool = False
 
     @property
     def rows(self) -> int:
@@ -113,6 +119,8 @@ class Manifest(Settings):
     scanned: dict[str, int] = Field(default_factory=dict)
     # How the archive's files are read: each field's columns, the latest first.
     columns: dict[str, list[str]] = Field(default_factory=dict)
+    # For each status column, the values that take an article down.
+    takedown: dict[str, list[str]] = Field(default_factory=dict)
     date_order: str | None = None
     articles_at_last_fit: int = 0
     adapter: Adapter | None = None
@@ -154,6 +162,9 @@ class Manifest(Settings):
 
     def vector_stages(self) -> list[tuple[StageRecord, VectorStage]]:
         return [(record, stage) for record in self.stages if (stage := record.settings.encoded)]
+
+    def unfinished(self) -> list[StageRecord]:
+        return [record for record in self.stages if record.unfinished]
 
     def commits(self) -> dict[VectorStage, str | None]:
         return {stage: record.commit for record, stage in self.vector_stages()}

@@ -20,10 +20,12 @@ CREATE TABLE IF NOT EXISTS articles (
     removed INTEGER
 );
 CREATE INDEX IF NOT EXISTS articles_by_id ON articles (id);
+CREATE INDEX IF NOT EXISTS articles_in_any_case ON articles (id COLLATE NOCASE);
 -- With this and `photos_removed`, a reader finds what a generation removed without a scan.
 CREATE INDEX IF NOT EXISTS articles_removed ON articles (removed) WHERE removed IS NOT NULL;
 
 -- `passages` is a JSON list of [start, end] in `text`; `given` is the article as it was given.
+-- packing.py says how those two are compressed.
 CREATE TABLE IF NOT EXISTS texts (
     article INTEGER PRIMARY KEY REFERENCES articles ON DELETE CASCADE,
     title TEXT NOT NULL,
@@ -31,8 +33,8 @@ CREATE TABLE IF NOT EXISTS texts (
     url TEXT,
     body_length INTEGER NOT NULL,
     passages TEXT NOT NULL,
-    text TEXT NOT NULL,
-    given TEXT NOT NULL,
+    text BLOB NOT NULL,
+    given BLOB NOT NULL,
     checksum INTEGER NOT NULL
 );
 
@@ -69,7 +71,17 @@ CREATE TABLE IF NOT EXISTS photos (
     removed INTEGER
 );
 CREATE INDEX IF NOT EXISTS photos_by_id ON photos (id);
+CREATE INDEX IF NOT EXISTS photos_by_file_name ON photos (
+    substr(path || '', length(rtrim(path, replace(path, '/', ''))) + 1) COLLATE NOCASE
+);
 CREATE INDEX IF NOT EXISTS photos_removed ON photos (removed) WHERE removed IS NOT NULL;
+
+-- A file's size in pixels, as a viewer shows it.
+CREATE TABLE IF NOT EXISTS photo_sizes (
+    digest BLOB PRIMARY KEY,
+    width INTEGER NOT NULL,
+    height INTEGER NOT NULL
+) WITHOUT ROWID;
 
 -- Deleted photos, which no scan or article may bring back. Only hashes are kept: `digest` is of the
 -- file's content, and each `sighting` is of its place, its pixels or its id.

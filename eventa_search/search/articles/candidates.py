@@ -6,35 +6,29 @@ from typing import Literal
 import numpy as np
 
 from eventa_search.arrays import Floats, Ints
-from eventa_search.index.catalogue.records import StoredArticle
 from eventa_search.index.catalogue.tables import Tables
-from eventa_search.ranking.signals import Column
+from eventa_search.ranking.signals import standardised_mean
 from eventa_search.search.articles.query import TextQuery
+from eventa_search.search.articles.texts import ArticleTexts
 
 
-class ArticleCandidates:
+class ArticleCandidates(ArticleTexts):
     def __init__(self, tables: Tables, query: TextQuery, rows: Ints) -> None:
-        self.tables, self.query, self.rows = tables, query, rows
-        columns = tables.articles
-        self.passages = columns.passage_rows(rows)
+        super().__init__(tables, rows)
+        self.query, columns = query, tables.articles
         counts = columns.passage_bounds[rows + 1] - columns.passage_bounds[rows]
         self.bounds = np.concatenate([[0], np.cumsum(counts)])
 
     @cached_property
-    def articles(self) -> list[StoredArticle]:
-        return list(self.tables.stored_articles(self.rows))
-
-    @cached_property
     def passage_scores(self) -> dict[str, Floats]:
         """Each stage's score for each passage, for the stages that have passages."""
-        scores = {name: r.passage_scores(self.passages) for name, r in self.query.readings.items()}
+        scores = {name: r.passage_scores(self) for name, r in self.query.readings.items()}
         return {name: values for name, values in scores.items() if values is not None}
 
     @cached_property
     def passage_match(self) -> Floats:
         """How well each passage matches, by all stages together."""
-        scaled = [Column.standardised(values).scaled for values in self.passage_scores.values()]
-        return np.mean(scaled, axis=0) if scaled else np.zeros(len(self.passages))
+        return standardised_mean(list(self.passage_scores.values()), len(self.passages))
 
     def span(self, candidate: int) -> slice:
         """Where a candidate's own passages are, in `passages`."""
@@ -42,7 +36,7 @@ class ArticleCandidates:
 
     def best(self, passage_scores: Floats) -> Floats:
         """Each candidate's highest passage score."""
-        return np.maximum.reduceat(passage_scores, self.bounds[:-1])
+        return np.fmax.reduceat(passage_scores, self.bounds[:-1])
 
     def excerpt(self, candidate: int) -> str:
         """The part of the story that matches best. Its photos' captions are no part of it."""

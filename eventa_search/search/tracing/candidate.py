@@ -49,18 +49,8 @@ class Candidate:
     @cached_property
     def original(self) -> View | None:
         """The pixels, if the file is still the one that was indexed."""
-        try:
-            content = self.file.read_bytes() if self.file else b""
-            if digest(content) != self.photo.digest:
-                return None
-            view = View.of(open_photo(content, size=_SHORTER_SIDE)).within(_LONGER_SIDE)
-            with opened(content) as header:
-                longest = max(header.size)
-        except (OSError, PhotoError):
-            return None
-        width, height = (round(side * longest / max(view.size)) for side in view.size)
-        self.file_size = width, height
-        return View(view.pixels, np.eye(3))
+        view, self.file_size = read_original(self.photo, self.file) or (None, None)
+        return view
 
     @property
     def region(self) -> Box:
@@ -76,3 +66,18 @@ class Candidate:
         if self.tried:
             return self.original is not None
         return self.file is not None and os.access(self.file, os.R_OK)
+
+
+def read_original(photo: StoredPhoto, file: Path | None) -> tuple[View, Size] | None:
+    """A photo's pixels for comparing and its full size, if the file is the one that was indexed."""
+    try:
+        content = file.read_bytes() if file else b""
+        if digest(content) != photo.digest:
+            return None
+        view = View.of(open_photo(content, size=_SHORTER_SIDE)).within(_LONGER_SIDE)
+        with opened(content) as header:
+            longest = max(header.size)
+    except (OSError, PhotoError):
+        return None
+    width, height = (round(side * longest / max(view.size)) for side in view.size)
+    return View(view.pixels, np.eye(3)), (width, height)
