@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from eventa_search.hits import Picture, SourceHit
-from eventa_search.imaging.boxes import place_of
+from eventa_search.imaging.boxes import area, place_of
 from eventa_search.search.tracing.answering.earliest import earliest_use
 from eventa_search.search.tracing.answering.grouping import Group
+
+_MOST_OF_A_PART = 0.6
 
 
 def described(
@@ -36,6 +38,20 @@ def changes_in(hit: SourceHit) -> tuple[str, ...]:
     if "extended" in hit.proof.edits:
         notes.append("It shows more than the archive's photo, and the rest could not be compared.")
     return tuple(notes)
+
+
+def cautions(hit: SourceHit) -> tuple[str, ...]:
+    """What must be said with any words that are taken from a hit's article."""
+    if hit.proof is None:
+        return ()
+    said = (
+        [f"This photo is not the same as the archive's. {changes_in(hit)[0]}"]
+        if hit.differs
+        else []
+    )
+    if area(hit.proof.region) < _MOST_OF_A_PART and "framed" not in hit.proof.edits:
+        said.append(f"The source accounts only for the part {place_of(hit.proof.region)}.")
+    return tuple(said)
 
 
 def summary(found: bool | None, pictures: Sequence[Picture]) -> str:
