@@ -54,7 +54,8 @@ def _photo_to_story(searcher: Searcher, photo: Path) -> Iterator[str]:
     yield "\n  A tilted, cropped, faded and recompressed copy of one of the photos"
     caption = searcher.caption(photo)
     if source := caption.source:
-        yield f"    Photo:   {source.image_id} ({_VERDICTS[source.verified]})"
+        verdict = "a version that differs" if source.differs else _VERDICTS[source.verified]
+        yield f"    Photo:   {source.image_id} ({verdict})"
         yield f"    Article: {source.title}"
     yield "\n" + _paragraph(caption.text)
 

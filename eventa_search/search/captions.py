@@ -27,6 +27,7 @@ from eventa_search.search.evidence import (
     loose_photo_record,
     photo_record,
 )
+from eventa_search.search.tracing.answering.wording import cautions
 from eventa_search.search.tracing.pipeline import SourcePipeline
 from eventa_search.values import Article
 
@@ -56,7 +57,8 @@ def traced_jobs(
     for image, source in opened:
         hits = Hits([source]) if source else next(traces)
         best = hits[0] if hits else None
-        jobs.append(CaptionJob(best.article_id if best else None, image, best, hits.warnings))
+        warnings = (*(cautions(best) if best else ()), *hits.warnings)
+        jobs.append(CaptionJob(best.article_id if best else None, image, best, warnings))
     return jobs
 
 

@@ -25,6 +25,11 @@ def test_a_splice_names_its_host_first_and_then_its_older_donor(searcher):
     assert hits.summary.startswith("Differs") and "another frame" in hits.pictures[0].notes[0]
 
 
+def test_a_doctored_photos_caption_says_that_it_differs(searcher):
+    [warning] = searcher.caption(tracing.spliced()).warnings
+    assert "differs from the archive's photo at the right" in warning
+
+
 def test_each_picture_of_a_collage_has_its_own_uses(searcher):
     hits = searcher.search_by_image(tracing.side_by_side("coffee", "camera", "motorcycle"))
     assert [ids(picture.copies) for picture in hits.pictures] == [["cafe"], [], ["garage"]]
