@@ -26,6 +26,7 @@ from eventa_search.recipes.check import EntailmentSettings
 from eventa_search.search.checking.judging import judge
 from eventa_search.search.checking.testimony import Testimony, Use
 from eventa_search.search.checking.verdicts import Finding, Verdict, combined
+from eventa_search.text.cleaning import clean_article
 from eventa_search.text.sentences import split_sentences
 
 Case = tuple[str, dict[str, Any]]
@@ -47,7 +48,7 @@ class KeptAnswers:
 
 def findings(case: Case, answers: KeptAnswers) -> list[Finding]:
     claim, article = case
-    heading = article["title"], article.get("date"), None
+    heading = clean_article(article["title"], "").title, article.get("date"), None
     hit = PhotoHit("photo", None, "article", 0, *heading, "", {}, caption=article.get("caption"))
     return judge(claim, Testimony([Use(hit, article["content"])]), answers)
 

@@ -75,6 +75,7 @@ def test_a_place_is_contradicted_only_if_it_cannot_be_the_captions(place, verdic
     ("claim", "verdict"),
     [
         ("A cat was rescued from a roof.", "consistent"),
+        ("A cat was rescued from a roof on 29 June 2012.", "consistent"),
         ("Firefighters failed to rescue the tabby cat from the library roof.", "contradicted"),
         ("The rescued cat belongs to a dentist.", "unknown"),
         ("Troops enter a village in Peru in 1998.", "unknown"),
@@ -85,6 +86,15 @@ def test_a_story_supports_denies_or_is_silent(model, claim, verdict):
     assert combined(finding.verdict for finding in found) == verdict
     for finding in filter(lambda finding: finding.quote, found):
         assert STORY[finding.start : finding.end] == finding.quote
+
+
+def test_a_headline_is_consistent_even_with_its_sites_name():
+    claim, story = (
+        "WHO Backs Ann Reid for 2030 - CNN",
+        use(STORY, title="WHO Backs Ann Reid for 2030"),
+    )
+    assert on("what", claim, story) == ["consistent"]
+    assert "unknown" not in on("who", claim, story)
 
 
 def test_another_person_in_the_captions_place_is_contradicted(model):
