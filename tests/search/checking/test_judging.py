@@ -84,7 +84,7 @@ def test_a_place_is_contradicted_only_if_it_cannot_be_the_captions(place, verdic
 def test_a_story_supports_denies_or_is_silent(model, claim, verdict):
     found = judge(claim, testimony.Testimony([use(STORY, date="2012-06-30")]), model)
     assert combined(finding.verdict for finding in found) == verdict
-    for finding in filter(lambda finding: finding.quote, found):
+    for finding in filter(lambda finding: finding.field == "content", found):
         assert STORY[finding.start : finding.end] == finding.quote
 
 
