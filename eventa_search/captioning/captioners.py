@@ -10,7 +10,7 @@ from eventa_search.captioning.extractive.captioner import ExtractiveCaptioner
 from eventa_search.captioning.grounding import Grounds
 from eventa_search.captioning.normalising import Normaliser
 from eventa_search.captioning.protocol import Captioner, CaptionRequest
-from eventa_search.captioning.windows import with_best_windows
+from eventa_search.captioning.reading.windows import with_best_windows
 from eventa_search.errors import RecipeError
 from eventa_search.models.chat.pooled import local_chat_model, server_chat_model
 from eventa_search.models.chat.protocol import ChatModel

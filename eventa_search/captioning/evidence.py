@@ -1,10 +1,10 @@
 """What is known about a photo and its article, gathered once for any captioner."""
 
 import math
-import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from eventa_search.captioning.reading.adverts import after_preamble, without_adverts
 from eventa_search.captioning.extractive.statements import Kind
 from eventa_search.captioning.extractive.story import Story
 from eventa_search.dates import DateLike, iso_date
@@ -21,9 +21,6 @@ MOST_CHARACTERS = 100_000
 _PASSAGE_WORDS = 60
 _MOST_ENTITIES = 12
 _SUMMARY_SENTENCES = 3
-_PREAMBLE = re.compile(
-    r"\s*(?:Story highlights|Editor['’]s [Nn]ote).{0,1500}?(?=\(CNN ?\w*\))", re.DOTALL
-)
 
 
 @dataclass(frozen=True)
@@ -118,13 +115,11 @@ def fitting_passages(text: str, about: str, position: float | None) -> tuple[str
 
 
 def _cleaned(article: Article) -> CleanArticle:
-    """The article from its dateline on. Bullet points and editors' notes come before that."""
+    """The article from its dateline on, with the place and galleries of the whole page."""
     content = article.content[:MOST_CHARACTERS]
     clean = clean_article(article.title, content)
-    if preamble := _PREAMBLE.match(content):
-        body = clean_article("", content[preamble.end() :]).body
-        return CleanArticle(clean.title, body, clean.captions, clean.place)
-    return clean
+    story = without_adverts(after_preamble(content))
+    return clean if story == content else replace(clean, body=clean_article("", story).body)
 
 
 def _day(date: DateLike | None) -> str | None:

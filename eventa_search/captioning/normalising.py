@@ -11,7 +11,7 @@ import numpy as np
 from eventa_search.captioning.evidence import Evidence
 from eventa_search.captioning.extractive.story import Story
 from eventa_search.captioning.extractive.verbatim import whole_sentences
-from eventa_search.captioning.windows import Embed, about_the_photo
+from eventa_search.captioning.reading.windows import Embed, about_the_photo
 from eventa_search.text.ngrams import count_words
 
 _STATEMENTS_READ = 25

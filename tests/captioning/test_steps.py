@@ -11,7 +11,7 @@ import pytest
 from eventa_search import CaptionRequest, EventaError, Evidence
 from eventa_search.captioning.generative.captioner import GenerativeCaptioner
 from eventa_search.captioning.normalising import Normaliser, best_selection
-from eventa_search.captioning.windows import with_best_windows
+from eventa_search.captioning.reading.windows import with_best_windows
 from eventa_search.models.chat.protocol import Reply
 from eventa_search.recipes.caption import CaptionSettings
 from tests.support.reports import Says

@@ -16,16 +16,20 @@ class Kind(Enum):
 
 
 _SHORTEST, _LONGEST = 6, 60
-_VERB = re.compile(
-    r"\b(?:is|are|was|were|has|have|had|will|would|can|could|may|might|must|should|did|does|do"
-    r"|\w+n['’]t|(?:[Hh]e|[Ss]he|[Ii]t|[Tt]here|[Tt]hat|[Tt]hey)['’](?:s|re|ve|ll|d)"
-    r"|say|says|said|told|tells|believes|thinks|wants|hopes|means|remains?|seems|comes|includes?"
+PAST_VERB = re.compile(
+    r"\b(?:was|were|had|did|said|told"
     r"|became|began|beat|bought|broke|brought|built|came|caught|chose|cut|drew|drove|fell|felt|flew"
     r"|fled|fought|found|gave|got|grew|held|hit|kept|knew|led|left|lost|made|meant|met|paid|put|ran"
     r"|rose|sank|sat|saw|sent|set|shook|shot|sold|sought|spent|spoke|spread|stood|struck|swept"
     r"|thought|threw|took|tore|underwent|went|withdrew|won|wore|wrote|agreed)\b"
     r"|(?<!\bthe )(?<!\ba )(?<!\ban )(?<!\bof )(?<!\bhis )(?<!\bher )(?<!-)"
     r"\b[a-z]+[a-df-z]ed\b(?!-| by\b)"
+)
+_VERB = re.compile(
+    r"\b(?:is|are|has|have|will|would|can|could|may|might|must|should|does|do"
+    r"|\w+n['’]t|(?:[Hh]e|[Ss]he|[Ii]t|[Tt]here|[Tt]hat|[Tt]hey)['’](?:s|re|ve|ll|d)"
+    r"|say|says|tells|believes|thinks|wants|hopes|means|remains?|seems|comes|includes?)\b"
+    rf"|{PAST_VERB.pattern}"
 )
 _ABOUT_A_PHOTO = re.compile(
     r"\b[Pp]ictured\b|\([^()]{0,40}\b(?:left|right|cent(?:er|re)|above|below|top|bottom)\)"

@@ -1,0 +1,1 @@
+"""Which of an article's words belong with a photo."""

@@ -1,0 +1,1 @@
+"""What a `clip` stage can tell of a photo."""
