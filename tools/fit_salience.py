@@ -72,10 +72,10 @@ def _examples(pairs: list[tuple[Article, str]]) -> Iterator[Examples]:
 
     for (article, _), reference in zip(pairs, references, strict=True):
         evidence = gather_evidence(article)
-        story = Story(evidence.text)
+        story = Story(evidence.story, today=evidence.date)
         if not (grams := first_sentences(story.facts())):
             continue
-        salience = Salience(story, evidence.title)
+        salience = Salience(story, evidence.title, evidence.gallery)
         squares = [squared_weight(gram) * count**2 for gram, count in reference.items()]
         norms = np.sqrt(np.bincount([len(gram) for gram in reference], squares, LONGEST_GRAM + 1))
         mentions = np.array([reference[gram] for gram in grams], dtype=float)

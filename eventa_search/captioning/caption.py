@@ -10,7 +10,8 @@ from eventa_search.hits import SourceHit
 class Span:
     """Words of the source: `text` is characters `start` to `end` of `field`, as it was given.
 
-    `field` is the article's `content`, `title` or `date`, or else `photo_caption` or `photo_date`.
+    `field` is the article's `content`, `title` or `date`, or else the photo's `photo_caption`,
+    `photo_date`, `photo_place` or `alt_text`.
     """
 
     field: str
@@ -21,11 +22,17 @@ class Span:
 
 @dataclass(frozen=True)
 class Sentence:
-    """`unsupported` holds the sentence's names, numbers and dates that the source lacks."""
+    """`unsupported` holds the sentence's names, numbers and dates that the source lacks.
+
+    If it is `distorted`, the source has them all, but does not say this of them. One that was
+    `added` is not the captioner's: it is a notice, a date, a credit, or fills out a short story.
+    """
 
     text: str
     spans: tuple[Span, ...] = ()
     unsupported: tuple[str, ...] = ()
+    distorted: bool = False
+    added: bool = False
 
 
 @dataclass(frozen=True)

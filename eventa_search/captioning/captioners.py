@@ -5,19 +5,21 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from eventa_search.arrays import Floats, unit_length
-from eventa_search.captioning.editing import EditedCaption, write_caption
+from eventa_search.captioning.editing import EditedCaption, Editor
 from eventa_search.captioning.extractive.captioner import ExtractiveCaptioner
 from eventa_search.captioning.grounding import Grounds
+from eventa_search.captioning.meaning import MeaningCheck
 from eventa_search.captioning.normalising import Normaliser
 from eventa_search.captioning.protocol import Captioner, CaptionRequest
 from eventa_search.captioning.reading.windows import with_best_windows
-from eventa_search.errors import RecipeError
+from eventa_search.errors import ModelLoadError, RecipeError
 from eventa_search.models.chat.pooled import local_chat_model, server_chat_model
 from eventa_search.models.chat.protocol import ChatModel
 from eventa_search.models.plugins import load_plugin
 from eventa_search.models.pool import ModelPool
 from eventa_search.parallel import in_threads
 from eventa_search.recipes.caption import SMALL_VISION_MODEL, CaptionSettings
+from eventa_search.recipes.recipe import Recipe
 from eventa_search.recipes.stages import TextStage
 
 if TYPE_CHECKING:
@@ -29,13 +31,18 @@ Task = tuple[CaptionRequest, Grounds]
 class CaptionWriter:
     """One captioner under one recipe's settings. `chosen` is its name, or the captioner itself."""
 
-    def __init__(self, chosen: object, settings: CaptionSettings, models: ModelPool) -> None:
-        self._settings, self._models = settings, models
+    def __init__(self, chosen: object, recipe: Recipe, models: ModelPool) -> None:
+        settings = recipe.caption
+        self._settings, self._entailment, self._models = settings, recipe.entailment, models
         self._is_remote = isinstance(chosen, str) and chosen == "server"
         self._captioner = _checked(self._named(chosen) if isinstance(chosen, str) else chosen)
         self._researcher = self._evidence_writer() if settings.generate else None
-        is_gaussian = settings.length == "gaussian"
-        self._normaliser = Normaliser(self._embed, settings.deviation) if is_gaussian else None
+        self._editor = Editor(
+            settings,
+            Normaliser(self._embed, settings.deviation) if settings.length == "gaussian" else None,
+            MeaningCheck(self._entail) if settings.check_meaning else None,
+            fills=settings.fill and isinstance(chosen, str) and chosen in ("local", "server"),
+        )
 
     def write(self, tasks: Sequence[Task]) -> list[tuple[CaptionRequest, EditedCaption]]:
         """Each request with the evidence that was added to it, and its caption."""
@@ -49,8 +56,15 @@ class CaptionWriter:
             size = self._settings.window_sentences
             evidence = with_best_windows(request.evidence, self._embed, count=count, size=size)
             request = replace(request, evidence=evidence)
-        edited = write_caption(self._captioner, request, grounds, self._settings, self._normaliser)
-        return request, edited
+        return request, self._editor.edit(self._captioner, request, grounds)
+
+    def _entail(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        try:
+            return self._models.entailment(self._entailment).probabilities(pairs)
+        except ModelLoadError as error:
+            raise ModelLoadError(
+                f"{error} To check only names and numbers, set caption.check_meaning=false."
+            ) from error
 
     def _embed(self, texts: Sequence[str]) -> Floats:
         encoder = self._models.encoder(TextStage(model=self._settings.encoder))

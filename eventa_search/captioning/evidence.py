@@ -1,24 +1,22 @@
 """What is known about a photo and its article, gathered once for any captioner."""
 
-import math
-from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from eventa_search.captioning.reading.adverts import after_preamble, without_adverts
 from eventa_search.captioning.extractive.statements import Kind
 from eventa_search.captioning.extractive.story import Story
+from eventa_search.captioning.reading.adverts import after_preamble, without_adverts
+from eventa_search.captioning.reading.items import items
+from eventa_search.captioning.reading.placing import Clues, fitting_item, fitting_passages
+from eventa_search.captioning.seeing.sight import Sight
 from eventa_search.dates import DateLike, iso_date
 from eventa_search.recipes.caption import LanguageName
 from eventa_search.text import neutral_sentences
 from eventa_search.text.cleaning import CleanArticle, clean_article, one_line
 from eventa_search.text.entities import main_names
-from eventa_search.text.ngrams import FUNCTION_WORDS, lower_tokens
-from eventa_search.text.passages import passage_spans
-from eventa_search.values import Article, Photo
+from eventa_search.values import Article, Description, Photo
 
 # Whole books turn up in archives, and a caption draws on their first pages.
 MOST_CHARACTERS = 100_000
-_PASSAGE_WORDS = 60
 _MOST_ENTITIES = 12
 _SUMMARY_SENTENCES = 3
 
@@ -31,7 +29,8 @@ class Evidence:
     says when or where the photo was taken; only `photo_caption` and `photo_date` can. `verified`
     is False when the photo was not shown to be the article's: that is then only the closest match
     or, if `named`, the caller's choice. `language` is "english", or "source" when the caption is
-    to be in the article's own language, whichever that is.
+    to be in the article's own language, whichever that is. In a round-up, a live blog or a
+    timeline, `item` is the photo's own part of `text`, and is empty if that cannot be told.
     """
 
     article_id: str | None = None
@@ -50,6 +49,15 @@ class Evidence:
     description: str | None = None
     language: LanguageName = "english"
     named: bool = False
+    item: str | None = field(default=None, repr=False)
+    credit: str | None = None
+    photo_place: str | None = None
+    alt_text: str | None = None
+
+    @property
+    def story(self) -> str:
+        """The text that the photo belongs to."""
+        return self.text if self.item is None else self.item
 
 
 def gather_evidence(
@@ -58,11 +66,15 @@ def gather_evidence(
     *,
     verified: bool = True,
     language: LanguageName = "english",
+    sight: Sight | None = None,
 ) -> Evidence:
-    """Gather all that needs no model. `photo` is the archive's record of the very photo."""
+    """`photo` is the archive's record of the very photo, and `sight` what can be seen in it."""
     clean = _cleaned(article) if article else CleanArticle("", "")
-    entities, summary = _GISTS[language](clean.body)
-    caption = one_line(photo.caption or "") if photo else ""
+    said = Description.of(photo) if photo else Description()
+    clues = Clues(one_line(said.caption or ""), photo.position if photo else None, sight)
+    parts = items(clean.title, clean.body) if language == "english" else []
+    item = fitting_item(parts, len(clean.body), clues) if parts else None
+    entities, summary = _GISTS[language](clean.body if item is None else item)
     return Evidence(
         article_id=article.id if article else None,
         verified=verified,
@@ -71,13 +83,34 @@ def gather_evidence(
         place=clean.place,
         text=clean.body,
         gallery=clean.captions,
-        photo_caption=caption or None,
+        photo_caption=clues.caption or None,
         photo_date=_day(photo.date) if photo else None,
-        passages=fitting_passages(clean.body, caption, photo.position) if photo else (),
+        passages=() if parts else fitting_passages(clean.body, clean.captions, clues),
         entities=tuple(entities),
         summary=summary or None,
         language=language,
+        item=item,
+        credit=_credit(said),
+        photo_place=_field(said, "place", "location"),
+        alt_text=_field(said, "alt_text"),
     )
+
+
+def _field(said: Description, *names: str) -> str | None:
+    """The first of these keys of the photo's metadata that holds text, or a list of texts."""
+    for value in map(said.metadata.get, names):
+        values = value if isinstance(value, list | tuple) else [value]
+        if text := one_line(", ".join(part for part in values if isinstance(part, str))):
+            return text
+    return None
+
+
+def _credit(said: Description) -> str | None:
+    """As the wires give it: the photographer, a stroke, and the agency."""
+    maker, agency = _field(said, "creator", "photographer"), one_line(said.credit or "")
+    if maker and agency and maker.casefold() not in agency.casefold():
+        return f"{maker}/{agency}"
+    return agency or maker
 
 
 def _english_gist(text: str) -> tuple[list[str], str]:
@@ -93,25 +126,6 @@ def _neutral_gist(text: str) -> tuple[list[str], str]:
 
 
 _GISTS = {"english": _english_gist, "source": _neutral_gist}
-
-
-def fitting_passages(text: str, about: str, position: float | None) -> tuple[str, ...]:
-    """The passage where the photo sits, and those that share most rare words with `about`."""
-    spans = passage_spans(text, _PASSAGE_WORDS)
-    passages = [text[start:end] for start, end in spans]
-    found = []
-    if passages and position is not None:
-        found += [next(text[start:end] for start, end in spans if end >= position * len(text))]
-    wanted = set(lower_tokens(about)) - FUNCTION_WORDS
-    shared = {passage: wanted.intersection(lower_tokens(passage)) for passage in passages}
-    spread = Counter(word for words in shared.values() for word in words)
-    scores = {
-        passage: math.fsum(math.log(1 + len(passages) / spread[word]) for word in words)
-        for passage, words in shared.items()
-        if words
-    }
-    found += sorted(scores, key=lambda passage: -scores[passage])[:1]
-    return tuple(dict.fromkeys(found))
 
 
 def _cleaned(article: Article) -> CleanArticle:

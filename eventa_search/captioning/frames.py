@@ -1,54 +1,66 @@
-"""Sentences that place a photo in its story. They are true whatever the photo shows."""
+"""The few sentences that are ours and not the publisher's. Each must add a fact."""
 
+import re
 from collections.abc import Sequence
+from datetime import timedelta
 
 from eventa_search.captioning.evidence import Evidence
+from eventa_search.captioning.extractive.dating import spoken_date
 from eventa_search.captioning.extractive.statements import as_sentence
-from eventa_search.text.entities import MONTHS
+from eventa_search.dates import time_span
 from eventa_search.text.sentences import split_sentences
 
 NO_ARTICLE = "No article was found for this image."
 
 _LONGEST_HEADLINE = 160
+_SHOWS = re.compile(
+    r"(?:Th(?:e|is) (?:image|photo(?:graph)?|picture) (?:shows|depicts|features|captures)"
+    r"|In th(?:e|is) (?:image|photo|picture),? (?:(?:we|I) can see|there (?:is|are))) (?=\w)"
+)
+# A story is often filed a few days after its photos were taken.
+_FRESH = timedelta(days=3).total_seconds()
+
+
+def seen_sentence(phrase: str) -> str:
+    return f"The image shows {phrase}."
+
+
+def without_opening(description: str) -> str:
+    """ "The image shows a dog." becomes "A dog.", since a cutline and alt text need no such words."""
+    opening = _SHOWS.match(description)
+    rest = description[opening.end() :] if opening else description
+    return rest[:1].upper() + rest[1:]
 
 
 def story_frame(evidence: Evidence, subjects: Sequence[str], *, headline: bool) -> str:
+    """When the story ran, whom or what it is about, and its headline."""
     if not evidence.verified:
-        opening = _doubtful_opening(evidence)
-    elif evidence.photo_caption or evidence.description:
-        opening = "The image is from"
+        opening = "It is said to be from" if evidence.named else "The closest match is from"
     else:
-        opening = "The image serves as a visual representation of"
-    return f"{opening} {_story(evidence, subjects, headline=headline)}"
+        opening = "It is from" if evidence.description else "The image is from"
+    when = f" {spoken_date(evidence.date[:7])}" if evidence.date else ""
+    text = f"{opening} {'an' if re.match(' (?:A|O|18)', when) else 'a'}{when} news story"
+    if subjects:
+        text += " about " + " and ".join(filter(None, [", ".join(subjects[:-1]), subjects[-1]]))
+    if headline and (title := headline_of(evidence)):
+        return f'{text}{"," if subjects else ""} headlined "{title}"'
+    return text if text.endswith(".") else f"{text}."
 
 
-def alt_frame(evidence: Evidence, subjects: Sequence[str], *, headline: bool) -> str:
-    opening = "Image from" if evidence.verified else _doubtful_opening(evidence)
-    return f"{opening} {_story(evidence, subjects, headline=headline)}"
+def headline_of(evidence: Evidence) -> str:
+    """Empty for a round-up, whose headline is about other items too."""
+    # What follows a bar is a columnist's name or the section's.
+    title = max(evidence.title.split(" | "), key=len).translate(str.maketrans('"“”', "'‘’"))
+    is_fit = len(split_sentences(title)) == 1 and len(title) <= _LONGEST_HEADLINE
+    return as_sentence(title) if is_fit and evidence.item is None else ""
 
 
 def photo_date_sentence(evidence: Evidence) -> str:
     return f"The photo is dated {spoken_date(evidence.photo_date)}." if evidence.photo_date else ""
 
 
-def spoken_date(iso: str) -> str:
-    """As exact as the date is: "1968", "May 1968" or "May 4, 1968"."""
-    year, month, day = iso[:4], iso[5:7], iso[8:10]
-    words = (month and MONTHS[int(month) - 1], day and f"{int(day)},", year)
-    return " ".join(filter(None, words))
-
-
-def _doubtful_opening(evidence: Evidence) -> str:
-    return "It is said to be from" if evidence.named else "The closest match is from"
-
-
-def _story(evidence: Evidence, subjects: Sequence[str], *, headline: bool) -> str:
-    year = f" {evidence.date[:4]}" if evidence.date else ""
-    text = f"{'an' if year.startswith(' 18') else 'a'}{year} news story"
-    if subjects:
-        text += " about " + " and ".join(filter(None, [", ".join(subjects[:-1]), subjects[-1]]))
-    # What follows a bar is a columnist's name or the section's.
-    title = max(evidence.title.split(" | "), key=len).translate(str.maketrans('"“”', "'‘’"))
-    if headline and len(split_sentences(title)) == 1 and len(title) <= _LONGEST_HEADLINE:
-        return f'{text}{"," if subjects else ""} headlined "{as_sentence(title)}"'
-    return text if text.endswith(".") else f"{text}."
+def is_file_photo(evidence: Evidence) -> bool:
+    """Whether the photo is older than its story, and so cannot show that story's event."""
+    if not (evidence.photo_date and evidence.date):
+        return False
+    return time_span(evidence.photo_date)[1] + _FRESH < time_span(evidence.date)[0]

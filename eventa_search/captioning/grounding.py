@@ -1,14 +1,16 @@
 """Tie each sentence of a caption to the source's words, and find what the source lacks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from eventa_search.captioning.caption import Sentence, Span
 from eventa_search.captioning.claims import claims, figures, keys, words
 from eventa_search.captioning.evidence import Evidence
-from eventa_search.captioning.frames import spoken_date
+from eventa_search.captioning.extractive.dating import spoken_date, with_absolute_dates
+from eventa_search.captioning.extractive.statements import as_sentence
 from eventa_search.captioning.language import LANGUAGES
+from eventa_search.captioning.meaning import MeaningCheck
 from eventa_search.captioning.spans import Original
 from eventa_search.text.entities import NameFinder
 from eventa_search.values import Article, Photo
@@ -16,6 +18,8 @@ from eventa_search.values import Article, Photo
 # With no name or number in common, a source sentence must hold this share of the words.
 _LEAST_SHARED = 0.5
 _MOST_SPANS = 4
+_DATE_LABELS = {"date": "This story was published in", "photo_date": "The photo was taken in"}
+_RELATIVE_WORDS = ("day", "night", "week", "month", "year")
 
 
 @dataclass(frozen=True)
@@ -23,10 +27,24 @@ class _Line:
     text: str
     original: Original
     is_whole_field: bool = False
+    # The day that its "yesterday" counts from.
+    today: str | None = None
+
+    @cached_property
+    def dated(self) -> str:
+        is_caption = self.original.field == "photo_caption"
+        text = self.text
+        return with_absolute_dates(text, self.today, is_past=is_caption) if self.today else text
 
     @cached_property
     def keys(self) -> frozenset[str]:
-        return keys(self.text).union(*(claim.keys for claim in figures(self.text)))
+        dated = keys(self.dated) if self.dated != self.text else ()
+        return keys(self.text).union(dated, *(claim.keys for claim in figures(self.text)))
+
+    def as_premise(self, as_written: bool) -> str:
+        if self.original.field in _DATE_LABELS:
+            return f"{_DATE_LABELS[self.original.field]} {self.text.partition(', ')[2]}."
+        return as_sentence(self.text if as_written else self.dated)
 
     def span(self) -> Span | None:
         return self.original.whole() if self.is_whole_field else self.original.span(self.text)
@@ -48,6 +66,39 @@ class Grounds:
         wanted = frozenset[str]().union(*(claim.keys for claim in stated))
         spans = (line.span() for line in self._support(text, wanted & self._keys))
         return Sentence(text, tuple(filter(None, spans)), unsupported)
+
+    def by_meaning(self, sentence: Sentence, check: MeaningCheck) -> Sentence:
+        """Flag a sentence whose names and numbers are all the source's, if it misuses them."""
+        text = sentence.text
+        stated = claims(text, self._finder) if self._finder else []
+        is_copied = any(text in (line.text, line.dated) for line in self._lines)
+        if sentence.unsupported or is_copied or not stated:
+            return sentence
+        if not check.is_distorted(text, self.premises(text)):
+            return sentence
+        return replace(sentence, unsupported=tuple(c.text for c in stated), distorted=True)
+
+    def premises(self, text: str) -> list[str]:
+        """The source's words that a sentence could rest on, the briefest first."""
+        wanted = set(keys(text))
+        if not self._lines:
+            return []
+        numbers: list[int] = []
+        for _ in range(_MOST_SPANS):
+            number = max(range(len(self._lines)), key=lambda n: len(self._lines[n].keys & wanted))
+            if numbers and not self._lines[number].keys & wanted:
+                break
+            numbers.append(number)
+            wanted -= self._lines[number].keys
+        # The sentence before says who "she" is.
+        widest = {*numbers, max(numbers[0] - 1, 0)}
+        groups = ([numbers[0]], sorted(widest))
+        as_written = any(word in text for word in _RELATIVE_WORDS)
+        return list(
+            dict.fromkeys(
+                " ".join(self._lines[n].as_premise(as_written) for n in group) for group in groups
+            )
+        )
 
     def _support(self, text: str, wanted: frozenset[str]) -> Iterator[_Line]:
         """The line most like the sentence, then those that hold its other names and numbers."""
@@ -72,9 +123,15 @@ def _date_line(iso: str, original: Original) -> _Line:
 
 def _lines(evidence: Evidence, article: Article | None, photo: Photo | None) -> Iterator[_Line]:
     split = LANGUAGES[evidence.language].split
+    today = evidence.date if evidence.language == "english" else None
     if photo and evidence.photo_caption:
         caption = Original("photo_caption", photo.caption or "")
-        yield from (_Line(text, caption) for text in split(evidence.photo_caption))
+        taken = (evidence.photo_date or today) if evidence.language == "english" else None
+        yield from (_Line(text, caption, today=taken) for text in split(evidence.photo_caption))
+    if evidence.photo_place:
+        yield _Line(evidence.photo_place, Original("photo_place", evidence.photo_place))
+    if evidence.alt_text:
+        yield _Line(evidence.alt_text, Original("alt_text", evidence.alt_text))
     if article and evidence.date:
         yield _date_line(evidence.date, Original("date", str(article.date)))
     if photo and evidence.photo_date:
@@ -83,4 +140,4 @@ def _lines(evidence: Evidence, article: Article | None, photo: Photo | None) -> 
         yield _Line(evidence.title, Original("title", article.title))
         content = Original("content", article.content)
         text = "\n".join([evidence.text, evidence.place or "", *evidence.gallery])
-        yield from (_Line(sentence, content) for sentence in split(text))
+        yield from (_Line(sentence, content, today=today) for sentence in split(text))

@@ -11,7 +11,7 @@ STYLE_SENTENCES = {"cutline": 2, "alt": 1}
 # Whole sentences seldom add up to the limit exactly, so the aim is a little under it.
 _AIM = 0.97
 # Wider than CIDEr-D's own 6 words in 105, because references vary in length.
-_DEVIATION = 0.13
+_DEVIATION = 0.08
 
 
 @dataclass(frozen=True)

@@ -72,10 +72,12 @@ def _free_standing(evidence: Evidence) -> list[str]:
     """The article's sentences that can be read with nothing before them."""
     if evidence.language != "english":
         return whole_sentences(evidence.text)[:_STATEMENTS_READ]
-    facts = Story(evidence.text).facts(_STATEMENTS_READ)
+    facts = Story(evidence.story).facts(_STATEMENTS_READ)
     wordings = {
         fact.number: fact.text
         for fact in facts
-        if fact.is_whole and not (fact.leans_on_previous or fact.assumed_nouns or fact.bare)
+        if fact.is_whole
+        and not fact.is_retold
+        and not (fact.leans_on_previous or fact.assumed_nouns or fact.bare)
     }
     return list(wordings.values())

@@ -13,7 +13,7 @@ class Original:
     """One field of an article or photo, before cleaning."""
 
     def __init__(self, field: str, text: str) -> None:
-        self._field, self._text = field, text
+        self.field, self._text = field, text
 
     def span(self, sentence: str) -> Span | None:
         start = self._text.find(sentence)
@@ -39,7 +39,7 @@ class Original:
         return "".join(pieces), [place for place, piece in enumerate(pieces) for _ in piece]
 
     def _between(self, start: int, end: int) -> Span:
-        return Span(self._field, start, end, self._text[start:end])
+        return Span(self.field, start, end, self._text[start:end])
 
 
 def _letters(character: str) -> str:

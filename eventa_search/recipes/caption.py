@@ -23,7 +23,8 @@ class CaptionSettings(Settings):
     """`words` is the length of a story. `generate` lists the evidence that a model writes first.
 
     `sources` lists the evidence that the caption's own prompt quotes. `encoder` compares meanings,
-    for `windows` and for the Gaussian `length`.
+    for `windows` and for the Gaussian `length`. `look` has the recipe's `clip` stage read the
+    photo. `unverified` says whether a photo with no proved source gets its look-alike's story.
     """
 
     caller_only = frozenset(
@@ -35,7 +36,10 @@ class CaptionSettings(Settings):
     style: Style = "story"
     words: int = Field(default=105, gt=0, le=MOST_WORDS)
     unsupported: Literal["flag", "drop"] = "drop"
+    check_meaning: bool = True
+    look: bool = True
     language: LanguageName = "english"
+    unverified: Literal["describe", "closest"] = "describe"
     unverified_notice: str | None = Field(default=None, pattern=r"\S", max_length=200)
     length: Literal["ceiling", "gaussian"] = "ceiling"
     deviation: float = Field(default=6.0, ge=0.1)
@@ -50,6 +54,7 @@ class CaptionSettings(Settings):
     article_words: int = Field(default=400, ge=0)
     sources: tuple[Source, ...] = Field(default=get_args(Source), min_length=1)
     reasoning: bool = False
+    fill: bool = True
     instruction: str | None = None
     generate: tuple[WrittenPart, ...] = ()
     evidence_model: str | None = Field(default=None, min_length=1)

@@ -15,6 +15,7 @@ from eventa_search.captioning.grounding import Grounds
 from eventa_search.captioning.language import LANGUAGES
 from eventa_search.captioning.length import STYLE_WORDS
 from eventa_search.captioning.protocol import CaptionRequest
+from eventa_search.captioning.seeing.describing import description
 from eventa_search.errors import RecipeError
 from eventa_search.hits import Hits, SourceHit
 from eventa_search.imaging.decode import PhotoLike, open_query
@@ -27,8 +28,12 @@ from eventa_search.search.evidence import (
     loose_photo_record,
     photo_record,
 )
+from eventa_search.search.seeing import sight_of
 from eventa_search.search.tracing.pipeline import SourcePipeline
 from eventa_search.values import Article
+
+_MAY_MISLEAD = "The caption may tell another photo's story."
+_LEFT_OUT = "That photo's story is left out, unless you set caption.unverified=closest."
 
 
 @dataclass(frozen=True)
@@ -85,23 +90,41 @@ class CaptionPipeline:
         style = _checked_style(self._settings.style if style is None else style)
         usual_words = STYLE_WORDS.get(style, self._settings.words)
         words = _checked_words(usual_words if words is None else words)
-        tasks = [self._task(job, style, words) for job in jobs]
         chosen = self._settings.captioner if captioner is None else captioner
-        written = CaptionWriter(chosen, self._settings, self._context.models).write(tasks)
-        return [_caption(job, *result) for job, result in zip(jobs, written, strict=True)]
+        writer = CaptionWriter(chosen, self._context.recipe, self._context.models)
+        warnings: list[list[str]] = [[] for _ in jobs]
+        tasks = [self._task(job, style, words, w) for job, w in zip(jobs, warnings, strict=True)]
+        return [
+            _caption(job, request, edited, own)
+            for job, (request, edited), own in zip(jobs, writer.write(tasks), warnings, strict=True)
+        ]
 
-    def _task(self, job: CaptionJob, style: str, words: int) -> Task:
+    def _task(self, job: CaptionJob, style: str, words: int, warnings: list[str]) -> Task:
         article = None if job.article_id is None else self._context.article(job.article_id)
         identity, record = self._identity(job, article), None
+        if job.source and not identity.proved and not self._tells_of_look_alikes:
+            article = None
         if article:
             record = photo_record(self._context, article, identity.image_id)
         elif identity.image_id:
             record = loose_photo_record(self._context, identity.image_id)
+        # The archive's photo is free of a copy's edits, but alt text is for the copy as it stands.
+        original = identity.image_id if identity.proved and style != "alt" else None
+        sight = sight_of(self._context, job.photo, original, warnings)
         evidence = gather_evidence(
-            article, record, verified=identity.proved, language=self._settings.language
+            article, record, verified=identity.proved, language=self._settings.language, sight=sight
         )
-        evidence = replace(evidence, named=article is not None and job.source is None)
+        evidence = replace(
+            evidence,
+            named=article is not None and job.source is None,
+            description=description(sight, evidence, style) if sight else None,
+        )
         return CaptionRequest(evidence, job.photo, style, words), Grounds(evidence, article, record)
+
+    @property
+    def _tells_of_look_alikes(self) -> bool:
+        """A recipe that proves nothing would otherwise never tell a story."""
+        return self._settings.unverified == "closest" or not self._context.recipe.source.verifiers
 
     def _identity(self, job: CaptionJob, article: Article | None) -> Identity:
         """A look-alike's caption would describe another photo, so only a proved copy counts."""
@@ -118,30 +141,32 @@ class CaptionPipeline:
         return replace(found, proved=found.proved or job.trusted)
 
 
-def _caption(job: CaptionJob, request: CaptionRequest, edited: EditedCaption) -> Caption:
-    doubt = () if request.evidence.verified else (_doubt(job),)
+def _caption(
+    job: CaptionJob, request: CaptionRequest, edited: EditedCaption, warnings: list[str]
+) -> Caption:
+    doubt = () if request.evidence.verified else (_doubt(job, request.evidence.article_id),)
     return Caption(
         text=LANGUAGES[request.evidence.language].join(s.text for s in edited.sentences),
         source=job.source,
         evidence=request.evidence,
         sentences=edited.sentences,
-        warnings=(*doubt, *job.warnings, *edited.warnings),
+        warnings=(*doubt, *job.warnings, *warnings, *edited.warnings),
     )
 
 
-def _doubt(job: CaptionJob) -> str:
+def _doubt(job: CaptionJob, told: str | None) -> str:
     source = job.source
     if source is None and job.article_id is not None:
         return (
             "The source is not verified: this photo was not shown to be one of the article's. "
-            "The caption may tell another photo's story."
+            + _MAY_MISLEAD
         )
     if source is None:
         return "No source was found for this photo."
     cause = "could not be checked against" if source.verified is None else "was not shown to be"
     return (
         f"The source is not verified: this photo {cause} the archive's closest one, "
-        f"{source.image_id}. The caption may tell another photo's story."
+        f"{source.image_id}. {_MAY_MISLEAD if told else _LEFT_OUT}"
     )
 
 

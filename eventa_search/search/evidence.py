@@ -55,7 +55,9 @@ def loose_photo_record(context: SearchContext, image_id: str) -> Photo:
 def adds_to_evidence(context: SearchContext, article: Article) -> bool:
     """Would a caption be any different for knowing which of the article's photos it is of?"""
     photos = [_with_embedded(context, photo) for photo in photos_of(article)]
-    return len(photos) > 1 or any(p.caption or p.date or p.position is not None for p in photos)
+    return len(photos) > 1 or any(
+        p.caption or p.date or p.metadata or p.position is not None for p in photos
+    )
 
 
 def identify_photo(context: SearchContext, article: Article, image: Image.Image) -> Identity:
@@ -104,6 +106,8 @@ def _thumbnail(image: Image.Image) -> Floats:
 
 
 def _with_embedded(context: SearchContext, photo: Photo) -> Photo:
-    """The archive's record of a photo, with the file's caption and date where it has none."""
+    """The archive's record of a photo, with what its file says where the record is silent."""
     own = context.tables.embedded_descriptions([photo.id]).get(photo.id, Description())
-    return replace(photo, caption=photo.caption or own.caption, date=photo.date or own.date)
+    both = Description.of(photo).over(own)
+    metadata = {**both.metadata, "credit": both.credit} if both.credit else both.metadata
+    return replace(photo, caption=both.caption, date=photo.date or own.date, metadata=metadata)

@@ -11,6 +11,7 @@ from eventa_search.errors import RecipeError
 from eventa_search.search.context import SearchContext
 from eventa_search.search.period import Period
 from eventa_search.search.photos.pipeline import PhotoPipeline
+from eventa_search.search.seeing import sight_of
 from eventa_search.search.tracing.pipeline import SourcePipeline
 
 _log = logging.getLogger(__name__)
@@ -23,7 +24,8 @@ def warm_up(context: SearchContext) -> None:
     text, photo = f"news {sample}", Image.radial_gradient("L").convert("RGB")
     _try("Searching", lambda: PhotoPipeline(context).search([text], 10, Period())[0].warnings)
     _try("Tracing", lambda: SourcePipeline(context).search([photo], 1)[0].warnings)
-    CaptionWriter(context.recipe.caption.captioner, context.recipe.caption, context.models)
+    CaptionWriter(context.recipe.caption.captioner, context.recipe, context.models)
+    sight_of(context, photo, None, [])
 
 
 def _try(task: str, ask: Callable[[], tuple[str, ...]]) -> None:

@@ -61,6 +61,10 @@ class NameFinder:
             return False
         return word.lower() in FUNCTION_WORDS or self._inside[word.lower()] > self._inside[word]
 
+    def is_known(self, name: str) -> bool:
+        """Whether the article gives the name's last word a capital within a sentence."""
+        return bool(self._inside[name.split()[-1]])
+
     def _without_opener(self, run: list[re.Match[str]]) -> list[re.Match[str]]:
         first = run[0][0]
         if not _opens(run[0]) or (not first[1:].islower() and len(first) > 1):

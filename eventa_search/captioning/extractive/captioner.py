@@ -1,19 +1,21 @@
-"""The default captioner. It needs no model: it frames and orders the article's own facts."""
+"""The default captioner. It says what the photo shows, and then orders the article's own facts."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from eventa_search.captioning import frames
+from eventa_search.captioning import frames, wire
 from eventa_search.captioning.evidence import Evidence
+from eventa_search.captioning.extractive import photo_words
 from eventa_search.captioning.extractive.salience import Salience
 from eventa_search.captioning.extractive.selection import Selector
 from eventa_search.captioning.extractive.statements import Kind, as_sentence
 from eventa_search.captioning.extractive.story import Story
 from eventa_search.captioning.extractive.subjects import subjects
-from eventa_search.captioning.extractive.verbatim import verbatim_caption
+from eventa_search.captioning.extractive.verbatim import verbatim_caption, verbatim_story
 from eventa_search.captioning.length import STYLE_SENTENCES, Length, sentences_that_fit
 from eventa_search.captioning.protocol import CaptionRequest
-from eventa_search.text.ngrams import FUNCTION_WORDS, count_words, lower_tokens
+from eventa_search.captioning.reading.stems import stems
+from eventa_search.text.ngrams import count_words
 from eventa_search.text.sentences import split_sentences
 
 _MOST_SUBJECTS = 3
@@ -22,101 +24,161 @@ _WORDS_A_STATEMENT_READ = 6
 # A frame may take this share of a story's words, and what is said of the photo this share.
 _FRAME_SHARE, _PHOTO_SHARE = 0.4, 0.6
 # A story that holds together at this share of its length is better than a full one that wanders.
-_ENOUGH = 0.6
+_ENOUGH = 0.88
+_STATEMENTS_FOR_A_CUTLINE = 3
+# A fact with this share of its words in the caption already only says them again.
+_SAID = 0.7
 
 
 class ExtractiveCaptioner:
     def caption(self, request: CaptionRequest) -> str:
-        if request.evidence.language != "english":
+        evidence = request.evidence
+        if evidence.language != "english":
             return verbatim_caption(request)
         if request.style == "alt":
-            return _alt(request.evidence, request.words)
-        enough = _ENOUGH * request.words if request.style == "story" else 1
-        drafts = []
-        for text in _attempts(request):
-            if count_words(text) >= enough:
-                return text
-            drafts.append(text)
-        return max(drafts, key=count_words) or _alt(request.evidence, request.words)
+            return _alt(evidence, request.words)
+        if request.style == "cutline":
+            return _cutline(evidence, request.words)
+        seen = _about_the_photo(evidence, round(_PHOTO_SHARE * request.words))
+        return continued(seen, evidence, request.words) or _alt(evidence, request.words)
 
 
-def _attempts(request: CaptionRequest) -> Iterator[str]:
-    """Captions under ever looser rules."""
-    story = Story(request.evidence.text)
-    yield _written(request, story, may_digress=False)
-    yield _written(request, story, may_digress=True)
-    yield _written(request, Story(request.evidence.text, lenient=True), may_digress=True)
+def continued(said: list[str], evidence: Evidence, words: int) -> str:
+    """A story that opens with these sentences, and goes on with the article's up to `words`."""
+    if evidence.language != "english":
+        return verbatim_story(said, evidence, words)
+    drafts = []
+    for story, may_digress in _attempts(evidence):
+        room = min(_FRAME_SHARE * words, words - count_words(" ".join(said)))
+        wordings = _frames(evidence, story, said, room)
+        openings = [" ".join(filter(None, [*said, frame])) for frame in wordings]
+        limit = max(_FEWEST_STATEMENTS_READ, words // _WORDS_A_STATEMENT_READ)
+        selector = _selector(story, evidence, said, openings, limit, may_digress=may_digress)
+        drafts.append(selector.write(Length(words)) or openings[0])
+        if count_words(drafts[-1]) >= _ENOUGH * words:
+            break
+    return max(drafts, key=count_words)
 
 
-def _written(request: CaptionRequest, story: Story, *, may_digress: bool) -> str:
-    evidence, is_story = request.evidence, request.style == "story"
-    seen = _about_the_photo(evidence, round(_PHOTO_SHARE * request.words), request.style)
-    room = min(_FRAME_SHARE * request.words, request.words - count_words(" ".join(seen)))
-    wordings = _frames(evidence, story, room) if is_story else [""]
-    openings = [" ".join(filter(None, [*seen, frame])) for frame in wordings]
+def _attempts(evidence: Evidence) -> Iterator[tuple[Story, bool]]:
+    """The story under ever looser rules, and whether a caption may then digress."""
+    gallery = [s for s in evidence.passages if s not in evidence.story]
+    story = Story(evidence.story, today=_today(evidence), gallery=gallery)
+    yield story, False
+    yield story, True
+    yield Story(evidence.story, today=_today(evidence), lenient=True), True
+
+
+def _today(evidence: Evidence) -> str | None:
+    """In a timeline's item, "the next Monday" does not count from the day of publication."""
+    return None if evidence.item and evidence.item not in evidence.text else evidence.date
+
+
+def _selector(
+    story: Story,
+    evidence: Evidence,
+    said: list[str],
+    openings: list[str],
+    limit: int,
+    *,
+    may_digress: bool,
+) -> Selector:
     near = _near_the_photo(evidence, story)
-    limit = max(_FEWEST_STATEMENTS_READ, request.words // _WORDS_A_STATEMENT_READ)
-    facts = [
-        fact
-        for fact in story.facts(limit if is_story else 2, near)
-        if not _repeats(fact.text, seen)
-    ]
+    facts = [fact for fact in story.facts(limit, near) if not _repeats(fact.text, said)]
     if may_digress:
         facts = [replace(fact, assumed_nouns=frozenset(), topics=None) for fact in facts]
-    selector = Selector(facts, Salience(story, evidence.title), story.people, openings, near)
-    most = len(facts) if is_story else STYLE_SENTENCES["cutline"] - len(seen)
-    return selector.write(Length(request.words, fills=is_story), most) or openings[0]
+    salience = Salience(story, evidence.title, evidence.gallery)
+    return Selector(facts, salience, story.people, openings, near)
 
 
-def _about_the_photo(evidence: Evidence, words: int, style: str) -> list[str]:
+def _cutline(evidence: Evidence, words: int) -> str:
+    """One sentence on the photo, and one on the news. The news comes before a mere description."""
+    own = photo_words.caption_sentences(evidence)
+    seen = own or [*map(frames.without_opening, photo_words.description_sentences(evidence)[:1])]
+    seen = [*(photo_words.with_place_and_date(text, evidence) for text in seen[:1]), *seen[1:]]
+    seen = seen[: sentences_that_fit(seen, words, "cutline")]
+    for opening in [seen] if own or evidence.photo_date else [seen, []]:
+        if len(opening) < STYLE_SENTENCES["cutline"] and (text := _news(opening, evidence, words)):
+            return text
+    headline = frames.headline_of(evidence) if evidence.verified else ""
+    sentences = [*seen, headline] if headline and not _repeats(headline, seen) else seen
+    return " ".join(sentences) or _alt(evidence, words)
+
+
+def _news(opening: list[str], evidence: Evidence, words: int) -> str:
+    """The opening and the story's gist, with room for a note of the date if that is needed."""
+    for story, may_digress in _attempts(evidence):
+        selector = _selector(
+            story,
+            evidence,
+            opening,
+            [" ".join(opening)],
+            _STATEMENTS_FOR_A_CUTLINE,
+            may_digress=may_digress,
+        )
+        most = STYLE_SENTENCES["cutline"] - len(opening)
+        text = selector.write(Length(words, fills=False), most, from_the_lead=True)
+        if count_words(f"{text} {(note := wire.date_note(text, evidence))}") > words:
+            room = Length(max(1, words - count_words(note)), fills=False)
+            text = selector.write(room, most, from_the_lead=True)
+        if text:
+            return text
+    return ""
+
+
+def _about_the_photo(evidence: Evidence, words: int) -> list[str]:
     """Only the publisher's caption, or a description made from the photo, says what is in it."""
-    sentences = split_sentences(as_sentence(evidence.photo_caption or ""))
-    sentences += split_sentences(as_sentence(evidence.description or ""))
-    kept = sentences[: sentences_that_fit(sentences, words, style)]
+    sentences = photo_words.caption_sentences(evidence) + photo_words.description_sentences(evidence)
+    kept = sentences[: sentences_that_fit(sentences, words, "story")]
     is_dated = evidence.photo_date is None or evidence.photo_date[:4] in " ".join(kept)
-    return kept if is_dated or style != "story" else [*kept, frames.photo_date_sentence(evidence)]
+    return kept if is_dated else [*kept, frames.photo_date_sentence(evidence)]
 
 
 def _near_the_photo(evidence: Evidence, story: Story) -> set[int]:
-    """The statements of the passages that fit the photo, or those of them most like its caption."""
-    about = set(lower_tokens(evidence.photo_caption or "")) - FUNCTION_WORDS
+    """The sentences of the passages that fit the photo, or those of them most like its caption."""
+    about = stems(evidence.photo_caption or "")
     shared = {
-        number: len(about.intersection(lower_tokens(sentence)))
+        number: len(about & stems(sentence))
         for number, sentence in enumerate(story.sentences)
-        if story.kinds[number] is Kind.STATEMENT
+        if story.kinds[number] in (Kind.STATEMENT, Kind.PHOTO_CAPTION, Kind.UNSURE)
         and any(sentence in passage for passage in evidence.passages)
     }
     return {number for number, count in shared.items() if 2 * count >= max(shared.values())}
 
 
-def _frames(evidence: Evidence, story: Story, room: float) -> list[str]:
+def _frames(evidence: Evidence, story: Story, said: list[str], room: float) -> list[str]:
     if evidence.article_id is None:
-        return ["" if evidence.photo_caption or evidence.description else frames.NO_ARTICLE]
-    names = subjects(story, evidence.title, _MOST_SUBJECTS)
-    lead = "".join(story.of_kind(Kind.STATEMENT, Kind.ASIDE, Kind.SPEECH)[:1])
-    # A story that opens on an anecdote needs its headline to say what happened.
-    says_who = bool(names) and names[0].split()[-1] in lead and lead in (evidence.summary or "")
+        return ["" if said or not evidence.verified else frames.NO_ARTICLE]
+    names = subjects(story, evidence.title, _MOST_SUBJECTS) if evidence.item is None else []
     wordings = (
-        frames.story_frame(evidence, names[:count], headline=headline)
-        for headline in ((True, False) if says_who else (True,))
+        frames.story_frame(evidence, names[:count], headline=True)
         for count in range(len(names), -1, -1)
-        if count or headline or not names
     )
-    fitting = [text for text in wordings if count_words(text) <= room]
+    has_a_fact = frames.headline_of(evidence) or not evidence.verified
+    fitting = [text for text in wordings if has_a_fact and count_words(text) <= room]
     return list(dict.fromkeys(fitting)) or [""]
 
 
 def _repeats(fact: str, said: list[str]) -> bool:
-    return any(fact.rstrip(".") in sentence or sentence.rstrip(".") in fact for sentence in said)
+    own = stems(fact)
+    return any(
+        sentence.rstrip(".") in fact or len(own & stems(sentence)) > _SAID * len(own)
+        for sentence in said
+    )
 
 
 def _alt(evidence: Evidence, words: int) -> str:
-    if visible := evidence.description or evidence.photo_caption:
-        return as_sentence(split_sentences(visible)[0])
+    """With nothing known of what is visible, it can only say where the image is from."""
+    if visible := evidence.alt_text or evidence.description:
+        return frames.without_opening(split_sentences(as_sentence(visible))[0])
+    if own := photo_words.caption_sentences(evidence):
+        return own[0]
+    if not evidence.verified:
+        return ""
     if evidence.article_id is None:
         return frames.NO_ARTICLE
-    names = subjects(Story(evidence.text), evidence.title, 2)
-    headlined = frames.alt_frame(evidence, [], headline=True)
-    if evidence.title and count_words(headlined) <= words:
+    headlined = frames.story_frame(evidence, [], headline=True)
+    if frames.headline_of(evidence) and count_words(headlined) <= words:
         return headlined
-    return frames.alt_frame(evidence, names, headline=False)
+    names = subjects(Story(evidence.story), evidence.title, 2)
+    return frames.story_frame(evidence, names, headline=False)

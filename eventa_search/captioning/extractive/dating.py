@@ -28,7 +28,7 @@ _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”|‘[^’]*’')
 _FIXED_BEFORE = re.compile(
     r"\b(?:Ash|Black|Bloody|Cyber|Easter|Good|Holy|Maundy|Palm|Remembrance|Sheffield|Shrove|Super"
     r"|Mail|Scotland(?= $)(?<!in Scotland)|USA|India|Russia|[Aa]n?|[Tt]he|[Ee]very|[Ee]ach|any|one"
-    r"|[Hh]is|[Hh]er|[Ii]ts|[Tt]heir|following|previous|first|second|third|final|same|\w+['’]s) $"
+    r"|[Hh]is|[Hh]er|[Ii]ts|[Tt]heir|the following|previous|first|second|third|final|same|\w+['’]s) $"
 )
 _FIXED_AFTER = re.compile(rf",? (?:\d\d? )?(?:{_MONTH})\b| [A-Z]| (?:school|league|roast|of)\b")
 _TAKES_A_DATE = re.compile(
@@ -165,13 +165,14 @@ def _reworded(found: re.Match[str], before: str, after: str, when: str | None) -
     if is_day and found["time"]:
         spoken = f"the {found['time']} of {spoken}"
     is_noun = not found["on"] and (_TAKES_A_DATE.search(before) or _is_subject(before, after))
+    is_noun = is_noun or re.search(rf"\b(?:{_MONTH})(?: \d\d?)? $", before)
     if found["owns"] or found["night_owns"] or found["unit_owns"]:
         if when is None and found["near"]:
             return before + found[0] + after
         words = f"{found['on'] or ''}the {spoken_date(when) if when else ''}".rstrip()
-    elif when and is_noun:
+    elif when and is_noun and not (found["unit"] or "").startswith("week"):
         words = spoken + (_comma(after) if is_day else "")
-    elif when:
+    elif when and not is_noun:
         words = f"on {spoken}{_comma(after)}" if is_day else f"in {spoken}"
     elif is_noun or re.match(r" (?:and|or|to) (?:on )?[A-Z]\w+day", after):
         # "Closed until Tuesday" would say something else without its day.

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import cache
 
 from eventa_search.text.entities import Name, NameFinder
 from eventa_search.text.ngrams import word_set
@@ -32,6 +33,17 @@ _NEVER_SURNAMES = word_set(
     Police Prix Tour United University"""
 )
 _UP_TO_NATIONALITY = re.compile(rf"^.*\b{NATIONALITY} ")
+
+
+def is_given_name(word: str) -> bool:
+    return word.lower() in _given_names()
+
+
+@cache
+def _given_names() -> frozenset[str]:
+    from zxcvbn.frequency_lists import FREQUENCY_LISTS
+
+    return frozenset(FREQUENCY_LISTS["male_names"] + FREQUENCY_LISTS["female_names"])
 
 
 class People:
@@ -71,6 +83,17 @@ class People:
         """Short forms that cannot be spelled out here, such as "Ellis" in "Ellis' side"."""
         names = {name.text for name in self._finder.names(sentence)}
         return (names & self.short_forms.keys()) - self.full_names.keys()
+
+    def unnamed(self, text: str) -> str:
+        """With "a person" for each person, so that a model that knows faces has none to match."""
+        for name in reversed(self._finder.names(text)):
+            if self._is_someone(name.text):
+                text = f"{text[: name.start]}a person{text[name.end :]}"
+        return text
+
+    def _is_someone(self, name: str) -> bool:
+        *first, last = name.split()
+        return last in self.full_names or last in self.shared or any(map(is_given_name, first))
 
     def named_in_full(self, text: str) -> frozenset[str]:
         return frozenset(surname for surname, name in self.full_names.items() if name in text)

@@ -26,36 +26,43 @@ Floats = NDArray[np.float64]
 
 # Each feature's weight for a single word, and for a phrase.
 WEIGHTS = {
-    "constant": (-2.32, -3.36),
-    "words": (-2.32, -0.34),
-    "log count": (-0.32, 0.76),
-    "log first sentence": (-0.73, -0.95),
-    "in the first sentence": (-0.5, -0.57),
-    "in the title": (0.08, 0.19),
-    "in a photo caption": (0.2, 0.28),
-    "function word at an end": (0.0, 0.34),
-    "share of function words": (0.0, -1.24),
-    "share of names": (0.61, 0.45),
-    "share of title words": (0.48, 0.27),
-    "share of numbers": (0.83, 0.95),
-    "share of -ed and -ly words": (-0.35, -1.61),
-    "mean log word length": (0.46, 0.14),
-    "mean log word count": (0.92, 0.2),
+    "constant": (-2.27, -3.43),
+    "words": (-2.27, -0.32),
+    "log count": (-0.31, 0.57),
+    "log first sentence": (-0.64, -0.83),
+    "in the first sentence": (-0.47, -0.50),
+    "in the title": (0.09, 0.23),
+    "in a photo caption": (0.27, 0.88),
+    "function word at an end": (-0.12, 0.33),
+    "in a gallery": (-0.09, 0.22),
+    "share of function words": (-0.12, -1.29),
+    "share of names": (0.55, 0.39),
+    "share of title words": (0.40, 0.09),
+    "share of numbers": (0.69, 0.45),
+    "share of -ed and -ly words": (-0.41, -1.71),
+    "mean log word length": (0.48, 0.26),
+    "mean log word count": (0.44, -0.58),
+    "mean log count after 'the'": (-0.05, 0.51),
+    "mean log share of the story": (0.56, 0.82),
+    "share of -ing words": (-0.24, -0.91),
 }
 # A second, third and fourth mention are worth this share of the first, times a power of the count.
 REPEATS = ((0.062, 1.02), (0.011, 1.43), (0.003, 1.53))
 # The squared CIDEr-D weight of a word, a pair and a longer phrase, by `rarity_class`.
 RARITY = ((0.0, 0.17, 0.99), (0.28, 0.73, 0.96), (0.62, 0.92, 0.99), (0.57, 0.87, 0.98))
 MOST_MENTIONS = 1 + len(REPEATS)
+_WORD_FEATURES = 10
 _IN_EVERY_CAPTION = word_set("'s a and as for image in is of on the this to with")
 
 
 class Salience:
-    def __init__(self, story: Story, title: str) -> None:
+    def __init__(self, story: Story, title: str, gallery: Sequence[str] = ()) -> None:
+        self._gallery = _count(gallery)
         self._counts = _count(story.sentences)
         self._title = _count([title])
         self._captions = _count(story.of_kind(Kind.PHOTO_CAPTION, Kind.UNSURE))
-        names = (name.text for sentence in story.sentences for name in story.finder.names(sentence))
+        names = [name.text for sentence in story.sentences for name in story.finder.names(sentence)]
+        self._sentence_count = len(story.sentences)
         self._in_names = Counter(word for name in names for word in lower_tokens(name))
 
     def worth(self, first_sentences: Mapping[Gram, int]) -> Floats:
@@ -81,7 +88,7 @@ class Salience:
         """One row an n-gram, in the order of `WEIGHTS`."""
         words = {word: self._of_word(word) for gram in first_sentences for word in gram}
         places = {word: place for place, word in enumerate(words)}
-        table = np.array([*words.values(), (0,) * 7])
+        table = np.array([*words.values(), (0,) * _WORD_FEATURES])
         members = [
             [places[word] for word in gram] + [-1] * (LONGEST_GRAM - len(gram))
             for gram in first_sentences
@@ -100,11 +107,12 @@ class Salience:
             gram in self._title,
             gram in self._captions,
             gram[0] in FUNCTION_WORDS or gram[-1] in FUNCTION_WORDS,
+            gram in self._gallery,
         )
 
     def _of_word(self, word: str) -> tuple[float, ...]:
         if word in FUNCTION_WORDS:
-            return (1, 0, 0, 0, 0, 0, 0)
+            return (1, *[0] * (_WORD_FEATURES - 1))
         count = self._counts.get((word,), 1)
         return (
             0,
@@ -114,6 +122,9 @@ class Salience:
             word.endswith(("ed", "ly")),
             math.log(len(word)),
             math.log(count),
+            math.log1p(self._counts["the", word]),
+            math.log(count * 30 / (self._sentence_count + 10)),
+            word.endswith("ing"),
         )
 
 

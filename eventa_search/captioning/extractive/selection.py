@@ -103,14 +103,21 @@ class Selector:
         if facts:
             self._worth, self._rarity = salience.worth(grams), salience.rarity(grams)
 
-    def write(self, length: Length, most_facts: int) -> str:
-        """The best caption, with its facts in the story's order. Empty if no fact fits."""
+    def write(
+        self, length: Length, most_facts: float = math.inf, *, from_the_lead: bool = False
+    ) -> str:
+        """The best caption, with its facts in the story's order. Empty if no fact fits.
+
+        `from_the_lead` puts any caption that has the story's first statement before the others.
+        """
         starts = [self._start(opening) for opening in self._openings] if self._facts else []
         drafts: list[_Draft] = []
         for _, wordings in itertools.groupby(self._facts, key=lambda fact: fact.number):
             unfinished = [draft for draft in starts + drafts if len(draft.facts) < most_facts]
             drafts += [new for fact in wordings for new in self._extended(unfinished, fact, length)]
             drafts = _best_of_each_length(drafts, length)
+        if from_the_lead:
+            drafts = [draft for draft in drafts if draft.facts[0].is_lead] or drafts
         best = max(drafts, key=lambda d: math.log(d.score) - length.miss(d.words), default=None)
         return best.text if best else ""
 
@@ -152,7 +159,7 @@ class Selector:
 
     def _flow(self, draft: _Draft, fact: Fact) -> float:
         """How well the caption would read with this fact next. 0 if it would not make sense."""
-        if not fact.bare <= draft.people or fact.spelled_out & draft.people:
+        if not fact.bare <= draft.people or (fact.spelled_out | fact.new_days) & draft.people:
             return 0
         flow = draft.flow * (1 if fact.is_whole else CUT)
         is_near = fact.number in self._near

@@ -1,12 +1,15 @@
 """An article's text as the facts that a caption may state."""
 
 import itertools
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from eventa_search.captioning.extractive import references
+from eventa_search.captioning.extractive.dating import with_absolute_dates
 from eventa_search.captioning.extractive.people import People
+from eventa_search.captioning.extractive.retelling import retold
 from eventa_search.captioning.extractive.statements import Kind, sort_sentences
 from eventa_search.captioning.extractive.trimming import shorter_forms
 from eventa_search.text.entities import Name, NameFinder
@@ -17,7 +20,9 @@ _MOST_STRANGERS = 3
 _LONGEST_PRONOUN_CHAIN = 3
 # A name in the first characters of a sentence is what the sentence is about.
 _OPENING = 60
+_DAY = re.compile(r"[A-Z][a-z]+ \d\d?, \d{4}")
 _ECHO = 0.65
+_STATEMENTS_A_CAPTION = 4
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,7 @@ class Fact:
     is_lead: bool = False
     is_whole: bool = True
     leans_on_previous: bool = False
+    is_retold: bool = False
     assumed_nouns: frozenset[str] = frozenset()
     # Words of the names that it opens with. After a jump, one must be familiar, unless None.
     topics: frozenset[str] | None = frozenset()
@@ -36,13 +42,26 @@ class Fact:
     bare: frozenset[str] = frozenset()
     spelled_out: frozenset[str] = frozenset()
     introduces: frozenset[str] = frozenset()
+    # Days that it spells out, and that must not have been given yet.
+    new_days: frozenset[str] = frozenset()
 
 
 class Story:
-    """With `lenient`, sentences that may be photo captions count as statements too."""
+    """With `lenient`, sentences that may be photo captions count as statements too.
 
-    def __init__(self, text: str, *, lenient: bool = False) -> None:
-        self.sentences = split_sentences(text)
+    `today` is the day of publication, and `gallery` holds captions that follow the text.
+    """
+
+    def __init__(
+        self,
+        text: str,
+        *,
+        today: str | None = None,
+        gallery: Sequence[str] = (),
+        lenient: bool = False,
+    ) -> None:
+        self._today = today
+        self.sentences = [*split_sentences(text), *gallery]
         self.finder = NameFinder(self.sentences)
         self.kinds = [
             Kind.STATEMENT if lenient and kind is Kind.UNSURE else kind
@@ -67,7 +86,31 @@ class Story:
             wanted + [n for n in self._numbers(Kind.ASIDE) if n < self._lead + limit / 4]
         )
         fresh = (number for number in wanted if not self._echoes(number))
-        return [fact for number in fresh for fact in self._wordings(number)]
+        facts = [fact for number in fresh for fact in self._wordings(number)]
+        captions = self._numbers(Kind.PHOTO_CAPTION, Kind.UNSURE)
+        for number in captions:
+            if number in also or number in captions[: limit // _STATEMENTS_A_CAPTION]:
+                facts += self._retold(number)
+        return sorted((new for fact in facts for new in self._dated(fact)), key=lambda f: f.number)
+
+    def _retold(self, number: int) -> Iterator[Fact]:
+        """Every person in it must be known or named in full, as in any other fact."""
+        if text := retold(self.sentences[number]):
+            fact = self._fact(text, number, is_whole=True)
+            if not fact.leans_on_previous:
+                yield from self._with_names(replace(fact, is_retold=True))
+
+    def _dated(self, fact: Fact) -> Iterator[Fact]:
+        """A day is given once, as a full name is, and then left out."""
+        text = with_absolute_dates(fact.text, self._today) if self._today else fact.text
+        days = frozenset(_DAY.findall(text)) - frozenset(_DAY.findall(fact.text))
+        bare = with_absolute_dates(fact.text, None) if days else text
+        dated = replace(fact, text=text, introduces=fact.introduces | days)
+        if len(days) != 1 or bare == fact.text:
+            yield dated
+        else:
+            yield replace(dated, new_days=days)
+            yield replace(fact, text=bare, bare=fact.bare | days)
 
     def _echoes(self, number: int) -> bool:
         """Whether the sentence only says again what one just before it said."""
@@ -82,7 +125,7 @@ class Story:
 
     @cached_property
     def _lead(self) -> int:
-        return self._numbers(Kind.STATEMENT, Kind.ASIDE, Kind.SPEECH)[0]
+        return next(iter(self._numbers(Kind.STATEMENT, Kind.ASIDE, Kind.SPEECH)), 0)
 
     def _wordings(self, number: int) -> Iterator[Fact]:
         whole = references.without_connective(self.sentences[number])

@@ -10,7 +10,21 @@ _TAIL = re.compile(
     r", (?=(?:which|where|who|whose|with|including|after|as(?! well)|while|ahead of|despite|amid"
     r"|(?!accord|pend|assum|provid|barr|depend|noth|some|any|every|morn|even)[a-z]{3,}ing)\b)"
 )
-_INSERT = re.compile(r", (?:who|which|whose|\d\d(?=,))[^,]*, (?=[a-z])(?!and |or |but )")
+_INSERT = re.compile(
+    r", (?:who|which|whose|(?<=[a-z], )(?:an?|the) |\d\d(?=,))[^,]*, (?=[a-z])(?!and |or |but )"
+)
+_OPENING = re.compile(r"(?:With|Having|Despite|Following|Amid|After|Speaking) [^,\d]+, (?=[A-Z])")
+# A circumstance with no comma before it, unless it completes a phrase such as "two days after".
+_CIRCUMSTANCE = re.compile(
+    r"(?<=[\w%]) (?=(?:after|despite|amid|following|thanks to|as part of|ahead of|while"
+    r"|in an? (?:bid|effort|attempt) to) )"
+)
+_NEEDS_ITS_END = re.compile(
+    r"(?:\b(?:second|minute|hour|day|night|week|month|year|decade|point|shot|stroke|place|the|an?"
+    r"|just|only|even|long|soon|well|named|look\w*|sought|go\w*|went|c[ao]m\w+|is|are|was|were"
+    r"|be|been|and|or|but|that|morning|one|two|three|finished|\w+ly)s?)$|\b(?:not|no|never|if"
+    r"|until|only|\w+n['’]t|first|most|\w+est|will|would|could|may|should|must|can)\b"
+)
 # Without these words the rest would be more certain, or more sweeping, than its source.
 _QUALIFIES = re.compile(
     r"\b(?:said|says?|told|tells|according|alleg\w+|claim\w*|reported\w*|reports|believes?|argue\w*"
@@ -22,17 +36,22 @@ _SUBORDINATE = re.compile(
     r"(?:When|While|After|Before|As|If|Although|Though|Since|Because|With|Despite|Once|Whether"
     r"|Having|From|Following|Given|Unlike|Like|For|To|\w+ed|\w+ing)\b"
 )
-_SHORTEST = 8
+_SHORTEST, _MOST_FORMS = 8, 6
 
 
 def shorter_forms(sentence: str) -> list[str]:
     """Drop an aside or a closing clause, wherever what is left is plainly a whole sentence."""
-    forms = (
+    once = _cut_once(sentence)
+    twice = (form for shorter in once for form in _cut_once(shorter))
+    return list(dict.fromkeys([*once, *twice]))[:_MOST_FORMS]
+
+
+def _cut_once(sentence: str) -> list[str]:
+    return [
         kept
         for kept, dropped in _cuts(sentence)
         if not _QUALIFIES.search(dropped) and _is_balanced(dropped) and _is_whole(kept)
-    )
-    return list(dict.fromkeys(forms))
+    ]
 
 
 def _cuts(sentence: str) -> Iterator[tuple[str, str]]:
@@ -52,6 +71,13 @@ def _cuts(sentence: str) -> Iterator[tuple[str, str]]:
             continue
         if len(_DASH.findall(kept)) != 1 and not re.search(r"ing\b[^,]{0,20}$", kept):
             yield kept + ".", sentence[tail.end() :]
+    if (opening := _OPENING.match(sentence)) and sentence.count(",") == 1:
+        yield sentence[opening.end() :], opening[0]
+    for tail in _CIRCUMSTANCE.finditer(sentence):
+        kept, dropped = sentence[: tail.start()], sentence[tail.end() :]
+        is_simple = not _DASH.search(kept) and has_verb(kept.rpartition(", ")[2])
+        if is_simple and not _NEEDS_ITS_END.search(kept) and not _resumes(dropped):
+            yield kept + ".", dropped
     if (insert := _INSERT.search(sentence)) and not has_verb(sentence[: insert.start()]):
         rest = sentence[insert.end() :]
         if "," not in sentence[: insert.start()] and has_verb(rest.split()[0]):

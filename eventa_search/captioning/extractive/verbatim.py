@@ -2,6 +2,7 @@
 
 import re
 
+from eventa_search.captioning.evidence import Evidence
 from eventa_search.captioning.length import sentences_that_fit
 from eventa_search.captioning.protocol import CaptionRequest
 from eventa_search.text.neutral_sentences import (
@@ -30,6 +31,11 @@ def verbatim_caption(request: CaptionRequest) -> str:
     told = (headline or story) if request.style == "alt" else story
     sentences = list(dict.fromkeys([*seen, *told]))
     return join_sentences(sentences[: sentences_that_fit(sentences, request.words, request.style)])
+
+
+def verbatim_story(said: list[str], evidence: Evidence, words: int) -> str:
+    sentences = list(dict.fromkeys([*said, *whole_sentences(evidence.text)]))
+    return join_sentences(sentences[: sentences_that_fit(sentences, words, "story")])
 
 
 def whole_sentences(text: str) -> list[str]:

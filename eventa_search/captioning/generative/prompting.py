@@ -14,7 +14,8 @@ from jinja2 import (
 from jinja2.sandbox import SandboxedEnvironment
 
 from eventa_search.captioning.evidence import Evidence
-from eventa_search.captioning.frames import spoken_date
+from eventa_search.captioning.extractive.dating import spoken_date
+from eventa_search.captioning.frames import is_file_photo
 from eventa_search.captioning.protocol import CaptionRequest
 from eventa_search.errors import RecipeError
 from eventa_search.models.chat.protocol import Question
@@ -52,6 +53,8 @@ class Prompts:
     def question(self, template: str, request: CaptionRequest, **extra: str) -> Question:
         """`request.photo` goes with the prompt, so leave it out for a model that cannot see."""
         settings, evidence = self._settings, request.evidence
+        if evidence.item is not None:
+            evidence = replace(evidence, text=evidence.item, title="", item=None)
         values = {
             "evidence": _only(settings.sources, evidence)
             if template in _OF_THE_CAPTION
@@ -61,6 +64,7 @@ class Prompts:
             "article_words": settings.article_words,
             "sees_photo": request.photo is not None,
             "instruction": settings.instruction,
+            "is_file_photo": is_file_photo(evidence),
             "notes": "",
             **extra,
         }

@@ -17,7 +17,7 @@ def with_best_windows(evidence: Evidence, embed: Embed, *, count: int, size: int
     A window starts at every sentence, and one that overlaps a better one is passed over.
     """
     language = LANGUAGES[evidence.language]
-    sentences = language.split(evidence.text)
+    sentences = language.split(evidence.story)
     about = about_the_photo(evidence) or evidence.title
     if not sentences or not about:
         return evidence

@@ -1,0 +1,38 @@
+"""What may be said of the photo itself: its own caption, or what is seen in it, and its date."""
+
+import re
+
+from eventa_search.captioning import frames
+from eventa_search.captioning.evidence import Evidence
+from eventa_search.captioning.extractive.dating import has_year, spoken_date, with_absolute_dates
+from eventa_search.captioning.extractive.statements import as_sentence
+from eventa_search.text.sentences import split_sentences
+
+
+def caption_sentences(evidence: Evidence) -> list[str]:
+    """The publisher's caption, with its "on Tuesday" turned into a date."""
+    # An old photo's caption may count from the day that it was taken, or from the story's.
+    today = None if frames.is_file_photo(evidence) else evidence.photo_date or evidence.date
+    sentences = split_sentences(as_sentence(evidence.photo_caption or ""))
+    return [with_absolute_dates(sentence, today, is_past=True) for sentence in sentences]
+
+
+def description_sentences(evidence: Evidence) -> list[str]:
+    return split_sentences(as_sentence(evidence.description or ""))
+
+
+def with_place_and_date(sentence: str, evidence: Evidence) -> str:
+    """The first sentence of a cutline, with the photo's own place and date where it lacks them."""
+    if not re.search(r"[\w)]\.$", sentence):
+        return sentence
+    # The stop of "in the U.S." is part of the word.
+    text = sentence if re.search(r"\b[A-Z]\.$", sentence) else sentence[:-1]
+    place, date = evidence.photo_place, evidence.photo_date
+    if place and place.split(",")[0].casefold() not in text.casefold():
+        text += f" in {place}" + "," * ("," in place and date is not None)
+    if date and not has_year(text):
+        if frames.is_file_photo(evidence):
+            text = f"{text.rstrip(',')}, in a file photo from {spoken_date(date)}"
+        else:
+            text += f" {'on' if len(date) > len('2000-01') else 'in'} {spoken_date(date)}"
+    return as_sentence(text)
