@@ -18,7 +18,7 @@ from eventa_search.models.chat.protocol import ChatModel
 from eventa_search.models.plugins import load_plugin
 from eventa_search.models.pool import ModelPool
 from eventa_search.parallel import in_threads
-from eventa_search.recipes.caption import SMALL_VISION_MODEL, CaptionSettings
+from eventa_search.recipes.caption import SMALL_VISION_MODEL
 from eventa_search.recipes.recipe import Recipe
 from eventa_search.recipes.stages import TextStage
 

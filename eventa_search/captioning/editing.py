@@ -38,7 +38,9 @@ class Editor:
     meaning: MeaningCheck | None = None
     fills: bool = False
 
-    def edit(self, captioner: Captioner, request: CaptionRequest, grounds: Grounds) -> EditedCaption:
+    def edit(
+        self, captioner: Captioner, request: CaptionRequest, grounds: Grounds
+    ) -> EditedCaption:
         """Whoever the captioner is, a caption from an unverified source begins by saying so."""
         evidence, is_cutline = request.evidence, request.style == "cutline"
         notice = self._notice(request)

@@ -72,17 +72,15 @@ class Grounds:
         text = sentence.text
         stated = claims(text, self._finder) if self._finder else []
         is_copied = any(text in (line.text, line.dated) for line in self._lines)
-        if sentence.unsupported or is_copied or not stated:
+        if sentence.unsupported or is_copied or not (stated and self._finder and self._lines):
             return sentence
-        if not check.is_distorted(text, self.premises(text)):
+        if not check.is_distorted(text, self._premises(text), self._finder):
             return sentence
         return replace(sentence, unsupported=tuple(c.text for c in stated), distorted=True)
 
-    def premises(self, text: str) -> list[str]:
+    def _premises(self, text: str) -> list[str]:
         """The source's words that a sentence could rest on, the briefest first."""
         wanted = set(keys(text))
-        if not self._lines:
-            return []
         numbers: list[int] = []
         for _ in range(_MOST_SPANS):
             number = max(range(len(self._lines)), key=lambda n: len(self._lines[n].keys & wanted))

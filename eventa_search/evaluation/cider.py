@@ -39,9 +39,12 @@ class CiderD:
     def score(self, caption: str, reference: int) -> float:
         """The caption's score, from 0 to 10, against the reference at that position."""
         ours, theirs = self._weighted(tokenise(caption)), self._references[reference]
-        cosines = [_clipped_cosine(ours, theirs, order) for order in range(len(_ORDERS))]
         penalty = math.exp(-((ours.length - theirs.length) ** 2) / (2 * _LENGTH_SIGMA**2))
-        return _SCALE * penalty * sum(cosines) / len(cosines)
+        return penalty * _likeness(ours, theirs)
+
+    def likeness(self, caption: str, reference: int) -> float:
+        """The score with no penalty for a difference in length."""
+        return _likeness(self._weighted(tokenise(caption)), self._references[reference])
 
     def _weighted(self, words: list[str]) -> _Weighted:
         vectors = [
@@ -65,6 +68,11 @@ def cider_scores(captions: Sequence[str], references: Sequence[str]) -> list[flo
 
 def _grams(words: list[str], order: int) -> Counter[_Gram]:
     return Counter(zip(*(words[start:] for start in range(order)), strict=False))
+
+
+def _likeness(ours: _Weighted, theirs: _Weighted) -> float:
+    cosines = [_clipped_cosine(ours, theirs, order) for order in range(len(_ORDERS))]
+    return _SCALE * sum(cosines) / len(cosines)
 
 
 def _clipped_cosine(ours: _Weighted, theirs: _Weighted, order: int) -> float:

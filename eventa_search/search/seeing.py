@@ -46,9 +46,9 @@ def _sight(
 ) -> Sight:
     stage, models = record.settings_of(ClipStage), context.models
     encoder = models.encoder(stage)
-    identity = models.probe(stage).tobytes() + stage.query_prompt.encode()
     vocabulary = models.get(
-        (stage, "phrases"), lambda: Vocabulary.encoded(encoder.encode_texts, identity)
+        (stage, "phrases"),
+        lambda: Vocabulary.encoded(encoder.encode_texts, models.probe(stage), stage.query_prompt),
     )
     recent = models.get((stage, "caption texts"), lambda: RecentVectors[str](_BYTES_OF_TEXTS))
 

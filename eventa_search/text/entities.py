@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from eventa_search.text.ngrams import FUNCTION_WORDS, word_set
@@ -76,6 +76,13 @@ class NameFinder:
         is_a_role = is_a_role or bool(re.search(r"-[a-z]+$", first) and len(run) > 1)
         unproved = not self._inside[first] and (len(run) == 1 or is_a_role)
         return run[1:] if unproved or self.is_common(first) else run
+
+
+def with_names(sentence: str, changes: Mapping[Name, str]) -> str:
+    """The sentence with other words in the place of some of its names."""
+    for name in sorted(changes, key=lambda name: -name.start):
+        sentence = sentence[: name.start] + changes[name] + sentence[name.end :]
+    return sentence
 
 
 def main_names(sentences: list[str], finder: NameFinder, limit: int) -> list[str]:

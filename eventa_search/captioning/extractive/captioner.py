@@ -28,6 +28,7 @@ _ENOUGH = 0.88
 _STATEMENTS_FOR_A_CUTLINE = 3
 # A fact with this share of its words in the caption already only says them again.
 _SAID = 0.7
+_NEW_IN_A_HEADLINE = 0.6
 
 
 class ExtractiveCaptioner:
@@ -128,7 +129,9 @@ def _news(opening: list[str], evidence: Evidence, words: int) -> str:
 
 def _about_the_photo(evidence: Evidence, words: int) -> list[str]:
     """Only the publisher's caption, or a description made from the photo, says what is in it."""
-    sentences = photo_words.caption_sentences(evidence) + photo_words.description_sentences(evidence)
+    sentences = photo_words.caption_sentences(evidence) + photo_words.description_sentences(
+        evidence
+    )
     kept = sentences[: sentences_that_fit(sentences, words, "story")]
     is_dated = evidence.photo_date is None or evidence.photo_date[:4] in " ".join(kept)
     return kept if is_dated else [*kept, frames.photo_date_sentence(evidence)]
@@ -149,14 +152,18 @@ def _near_the_photo(evidence: Evidence, story: Story) -> set[int]:
 def _frames(evidence: Evidence, story: Story, said: list[str], room: float) -> list[str]:
     if evidence.article_id is None:
         return ["" if said or not evidence.verified else frames.NO_ARTICLE]
-    names = subjects(story, evidence.title, _MOST_SUBJECTS) if evidence.item is None else []
+    title = stems(frames.headline_of(evidence))
+    lead = "".join(story.of_kind(Kind.STATEMENT, Kind.ASIDE, Kind.SPEECH)[:1])
+    # A story that opens on an anecdote needs its headline to say what happened.
+    is_news = len(title - stems(" ".join([*said, lead]))) > _NEW_IN_A_HEADLINE * len(title)
+    if evidence.verified and not is_news:
+        return [""]
+    names = subjects(story, evidence.title, _MOST_SUBJECTS) if title else []
     wordings = (
         frames.story_frame(evidence, names[:count], headline=True)
         for count in range(len(names), -1, -1)
     )
-    has_a_fact = frames.headline_of(evidence) or not evidence.verified
-    fitting = [text for text in wordings if has_a_fact and count_words(text) <= room]
-    return list(dict.fromkeys(fitting)) or [""]
+    return list(dict.fromkeys(text for text in wordings if count_words(text) <= room)) or [""]
 
 
 def _repeats(fact: str, said: list[str]) -> bool:

@@ -27,8 +27,8 @@ _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”|‘[^’]*’')
 # "Black Friday", "every Sunday" and "his last year" are not counted from the day of writing.
 _FIXED_BEFORE = re.compile(
     r"\b(?:Ash|Black|Bloody|Cyber|Easter|Good|Holy|Maundy|Palm|Remembrance|Sheffield|Shrove|Super"
-    r"|Mail|Scotland(?= $)(?<!in Scotland)|USA|India|Russia|[Aa]n?|[Tt]he|[Ee]very|[Ee]ach|any|one"
-    r"|[Hh]is|[Hh]er|[Ii]ts|[Tt]heir|the following|previous|first|second|third|final|same|\w+['’]s) $"
+    r"|[Aa]n?|[Tt]he|[Ee]very|[Ee]ach|any|one|[Hh]is|[Hh]er|[Ii]ts|[Tt]heir"
+    r"|the following|previous|first|second|third|final|same|\w+['’]s) $"
 )
 _FIXED_AFTER = re.compile(rf",? (?:\d\d? )?(?:{_MONTH})\b| [A-Z]| (?:school|league|roast|of)\b")
 _TAKES_A_DATE = re.compile(
@@ -187,7 +187,7 @@ def _is_subject(before: str, after: str) -> bool:
 
 
 def _without(before: str, after: str) -> str:
-    before = re.sub(r"\b(?:[Ee]arl(?:y|ier)|[Ll]ater?|[Jj]ust|[Oo]nly|as recently as) $", "", before)
+    before = re.sub(r"\b(?:[Ee]arl(?:y|ier)|[Ll]ater?|[Jj]ust|[Oo]nly) $", "", before)
     if not before:
         rest = after.lstrip(", ")
         return rest[:1].upper() + rest[1:]

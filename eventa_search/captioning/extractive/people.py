@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import cache
 
-from eventa_search.text.entities import Name, NameFinder
+from eventa_search.text.entities import Name, NameFinder, with_names
 from eventa_search.text.ngrams import word_set
 
 _ACTS_AS_A_PERSON = (
@@ -86,10 +86,8 @@ class People:
 
     def unnamed(self, text: str) -> str:
         """With "a person" for each person, so that a model that knows faces has none to match."""
-        for name in reversed(self._finder.names(text)):
-            if self._is_someone(name.text):
-                text = f"{text[: name.start]}a person{text[name.end :]}"
-        return text
+        people = (name for name in self._finder.names(text) if self._is_someone(name.text))
+        return with_names(text, dict.fromkeys(people, "a person"))
 
     def _is_someone(self, name: str) -> bool:
         *first, last = name.split()

@@ -40,7 +40,9 @@ _PASSIVE = re.compile(
     r"|presented|seen|surrounded|taken|treated|welcomed)\b(?! as))"
 )
 _ONE = r"[A-Z][\w'’.-]*,?|s?he|it|\w*(?:man|er|or|ist|ant|ent|ian|boy|girl|child|fan|crowd|team)"
-_SEVERAL = r"[A-Za-z]{2,}[^s'’ ]s,?|[Pp]eople|[Pp]olice|\w*[Mm]en|[Cc]hildren|they|and(?: [A-Z]\w+)+,?"
+_SEVERAL = (
+    r"[A-Za-z]{2,}[^s'’ ]s,?|[Pp]eople|[Pp]olice|\w*[Mm]en|[Cc]hildren|they|and(?: [A-Z]\w+)+,?"
+)
 _CLAUSE = re.compile(r"\b(?=(?:as|while|after|before|when|where|and) )")
 _UNTURNED = re.compile(
     r"\b(?:s?he|it) [a-z]+[^s ]s\b(?<! was)|\bthey (?!\w+ed\b|were\b)"

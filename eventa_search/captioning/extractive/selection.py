@@ -188,6 +188,9 @@ def _jump(draft: _Draft, fact: Fact, is_near: bool) -> float:
         return 0
     if not draft.facts:
         return NO_LEAD * EACH_SKIPPED_FIRST**fact.number
+    if fact.is_retold:
+        # It was written to stand alone, wherever the page has it.
+        return CUT
     skipped = 0 if is_near else fact.number - draft.facts[-1].number - 1
     return JUMP * EACH_SKIPPED**skipped
 

@@ -62,7 +62,7 @@ _HOUSE = re.compile(
 _GLUED = re.compile(
     r"[A-Z](?:The|According|After|While)\b|\b[A-Z]{2,}[A-Z][a-z]{3}|\b[a-z]{3,}['\"]?[A-Z]"
     r"|[a-z]{2}[.!?,]?['\"]?(?:The|In|But|It|He|She|As|At|On|After|According|While|When)\b"
-    r"|[a-z]{3}[.!?][\"']?[A-Z]"
+    r"|[a-z]{3}[.!?][\"']?[A-Z]|[a-z]{3}[A-Z][a-z]{3,}ing\b"
     r"|[a-z\d]['\"?]? (?:(?<!Serie )A|An|The(?! [A-Z])|In|But|It|He|She|They|His|Her|This|That|As"
     r"|At|On|For|And|With|There|After|According|While|When|Although|Despite|Since|However|If|By"
     r"|Afterwards?)\b(?! [A-Z]\w+ [A-Z])"

@@ -12,7 +12,7 @@ from eventa_search.captioning.extractive.people import People
 from eventa_search.captioning.extractive.retelling import retold
 from eventa_search.captioning.extractive.statements import Kind, sort_sentences
 from eventa_search.captioning.extractive.trimming import shorter_forms
-from eventa_search.text.entities import Name, NameFinder
+from eventa_search.text.entities import NameFinder, with_names
 from eventa_search.text.ngrams import FUNCTION_WORDS, lower_tokens
 from eventa_search.text.sentences import split_sentences
 
@@ -22,7 +22,7 @@ _LONGEST_PRONOUN_CHAIN = 3
 _OPENING = 60
 _DAY = re.compile(r"[A-Z][a-z]+ \d\d?, \d{4}")
 _ECHO = 0.65
-_STATEMENTS_A_CAPTION = 4
+_STATEMENTS_A_CAPTION = 2
 
 
 @dataclass(frozen=True)
@@ -97,8 +97,10 @@ class Story:
         """Every person in it must be known or named in full, as in any other fact."""
         if text := retold(self.sentences[number]):
             fact = self._fact(text, number, is_whole=True)
+            names = (word for name in self.finder.names(text) for word in name.text.split())
+            topics = frozenset(names) - FUNCTION_WORDS
             if not fact.leans_on_previous:
-                yield from self._with_names(replace(fact, is_retold=True))
+                yield from self._with_names(replace(fact, is_retold=True, topics=topics))
 
     def _dated(self, fact: Fact) -> Iterator[Fact]:
         """A day is given once, as a full name is, and then left out."""
@@ -180,13 +182,10 @@ class Story:
             for strangers in map(frozenset, itertools.combinations(known, count)):
                 yield replace(
                     fact,
-                    text=self._spell_out(fact.text, [bare[surname] for surname in strangers]),
+                    text=with_names(
+                        fact.text, {bare[s]: self.people.full_names[s] for s in strangers}
+                    ),
                     bare=frozenset(bare if fact.number != self._lead else known) - strangers,
                     spelled_out=strangers,
                     introduces=frozenset(mentions),
                 )
-
-    def _spell_out(self, text: str, surnames: list[Name]) -> str:
-        for name in sorted(surnames, key=lambda name: -name.start):
-            text = text[: name.start] + self.people.full_names[name.text] + text[name.end :]
-        return text

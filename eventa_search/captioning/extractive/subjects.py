@@ -21,7 +21,10 @@ _ALWAYS_WITH_THE = re.compile(r"\b(?:Cup|(?<!Major )League|Prix|Championships?|G
 _THE = re.compile(r"\b[Tt]he (?:\d{4} )?$")
 _OTHER_DETERMINER = re.compile(r"(?:\b(?:an?|his|her|its|their|first|last|next|\d{4})|['’]s) $")
 _GOES_ON = re.compile(r"(?: &| for|(?<=s)’) [A-Z]| \d+\b(?!-)")
-_LEAD_SENTENCES = 5
+# Whoever is only quoted is not what a story is about.
+_SPEAKER = re.compile(
+    r"\baccording to [^,]*|, [^,]* (?:said|says|told)\b.*|^[^,]*\b(?:said|told)\b"
+)
 _TITLE_BONUS = 2.5
 _SURE_COUNT = 4
 # Below this share of the main subject's weight, a name is only mentioned.
@@ -29,10 +32,10 @@ _LEAST_SHARE = 0.05
 
 
 def subjects(story: Story, title: str, limit: int) -> list[str]:
-    """Names that the story keeps returning to, and that its title or first lines have too."""
+    """Names that the story keeps returning to, and that its title or its lead has too."""
     phrases, counts = _phrases(story)
     in_title = set(lower_tokens(title))
-    in_lead = set(lower_tokens(" ".join(story.of_kind(Kind.STATEMENT)[:_LEAD_SENTENCES])))
+    in_lead = set(lower_tokens(_SPEAKER.sub("", "".join(story.of_kind(Kind.STATEMENT)[:1]))))
     weights: defaultdict[str, float] = defaultdict(float)
     for key, phrase in phrases.items():
         words = lower_tokens(key)

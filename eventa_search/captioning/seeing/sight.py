@@ -69,7 +69,9 @@ class Sight:
     def _detail(self, kind: Detail, phrase: str) -> str | None:
         cosines = self.vocabulary.cosines(kind, self.photo)
         best = max(cosines, key=lambda detail: cosines[detail])
-        is_dressed = kind == "clothes" and any(word in phrase for word in (" in ", "wearing", " of "))
+        is_dressed = kind == "clothes" and any(
+            word in phrase for word in (" in ", "wearing", " of ")
+        )
         return None if is_dressed or stems(best) & stems(phrase) else best
 
     @cached_property

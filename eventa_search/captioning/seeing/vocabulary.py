@@ -41,10 +41,12 @@ class Vocabulary:
     vectors: dict[str, Floats]
 
     @classmethod
-    def encoded(cls, encode: Encode, model_identity: bytes) -> "Vocabulary":
-        """From the user's cache, or else encoded and put there."""
+    def encoded(cls, encode: Encode, probe: Floats, prompt: str) -> "Vocabulary":
+        """From the user's cache, or else encoded and put there. `probe` tells the model."""
         texts = [text.format(_STAND_INS.get(g)) for g in _GROUPS for text in phrases(g)]
-        name = hashlib.sha256(model_identity + "\n".join(texts).encode()).hexdigest()[:32]
+        name = hashlib.sha256(probe.tobytes() + "\n".join([prompt, *texts]).encode()).hexdigest()[
+            :32
+        ]
         file = user_cache_path("eventa-search") / "phrases" / f"{name}.npy"
         vectors = _read(file, len(texts))
         if vectors is None:
@@ -59,7 +61,9 @@ class Vocabulary:
 
 def _encoded(texts: list[str], encode: Encode) -> Floats:
     blocks = []
-    with progress(label="Encoding phrases for captions, once", unit="phrases", total=len(texts)) as bar:
+    with progress(
+        label="Encoding phrases for captions, once", unit="phrases", total=len(texts)
+    ) as bar:
         for start in range(0, len(texts), _AT_ONCE):
             blocks.append(encode(texts[start : start + _AT_ONCE]))
             bar.update(len(blocks[-1]))

@@ -1,9 +1,12 @@
 """A transformers chat model or vision-language model, run in this process."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
+from transformers import LogitsProcessorList
 
 from eventa_search.errors import ModelError
 from eventa_search.models.chat.format import ChatFormat
@@ -13,12 +16,13 @@ from eventa_search.models.runtime.device import Runtime
 
 # Small models loop without it; much more, and they avoid the source's names.
 _REPETITION_PENALTY = 1.05
+# An answer takes every core, and changes a setting that the whole process shares.
+_ONE_ANSWER_AT_A_TIME = threading.Lock()
 
 
 class LocalChatModel:
     def __init__(self, name: str, revision: str | None, runtime: Runtime) -> None:
         self._name, self._device = name, runtime.device
-        self._lock = threading.Lock()
         with loading(name, revision) as source:
             self._format = ChatFormat(source)
             # Generation is bound by memory, so the weights themselves are kept in low precision.
@@ -26,7 +30,7 @@ class LocalChatModel:
         self.sees = self._format.sees
 
     def answer(self, question: Question) -> Reply:
-        with self._lock, torch.inference_mode():
+        with _ONE_ANSWER_AT_A_TIME, torch.inference_mode(), self._quick_steps() as steps:
             try:
                 inputs = self._inputs(question)
                 output = self._model.generate(
@@ -34,6 +38,7 @@ class LocalChatModel:
                     max_new_tokens=question.max_new_tokens,
                     do_sample=False,
                     repetition_penalty=_REPETITION_PENALTY,
+                    logits_processor=steps,
                 )
             except (RuntimeError, ValueError, IndexError) as error:
                 raise ModelError(f"model {self._name} failed: {error}") from error
@@ -41,6 +46,24 @@ class LocalChatModel:
             text = str(self._format.processor.decode(new_tokens, skip_special_tokens=True))
         is_cut = len(new_tokens) >= question.max_new_tokens and not self._ends(int(new_tokens[-1]))
         return Reply(text, is_cut, may_be_reasoning=self._format.may_reason)
+
+    @contextmanager
+    def _quick_steps(self) -> Iterator[LogitsProcessorList]:
+        """In bf16, oneDNN reads a prompt fastest, and torch's own code writes twice as fast.
+
+        A logits processor is first called between the two.
+        """
+        backend, was_enabled = torch.backends.mkldnn, torch.backends.mkldnn.enabled
+
+        def leave_onednn(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+            backend.enabled = False
+            return scores
+
+        gains = self._device.type == "cpu" and self._model.dtype == torch.bfloat16
+        try:
+            yield LogitsProcessorList([leave_onednn] if gains else [])
+        finally:
+            backend.enabled = was_enabled
 
     def _ends(self, token: int) -> bool:
         endings = self._model.generation_config.eos_token_id
