@@ -34,15 +34,12 @@ def main(index: Path, truth: Path, images: Path) -> None:
         sections[row.article_id].append(number)
     groups = [group for group in sections.values() if len(group) >= _FEWEST_PICTURES]
     numbers = [number for group in groups for number in group]
-    cider, encoder = (
-        CiderD([r.text for r in rows]),
-        ModelPool().encoder(TextStage(model=SMALL_TEXT_ENCODER)),
-    )
+    cider = CiderD([row.text for row in rows])
+    encoder = ModelPool().encoder(TextStage(model=SMALL_TEXT_ENCODER))
     references = unit_length(encoder.encode_passages([row.text for row in rows]))
     files = {file.stem: file for file in images.iterdir()}
-    print(
-        f"{len(numbers)} pictures in {len(groups)} sections. Chance is {len(groups) / len(numbers):.0%}.\n"
-    )
+    chance = len(groups) / len(numbers)
+    print(f"{len(numbers)} pictures in {len(groups)} sections. Chance is {chance:.0%}.\n")
     print("| Captions | By n-grams | By meaning | Median seconds |\n|---|---|---|---|")
     for name, look in (("`default`", True), ("With `look` off", False)):
         texts, seconds = {}, []

@@ -24,7 +24,7 @@ class Span:
 class Sentence:
     """`unsupported` holds the sentence's names, numbers and dates that the source lacks.
 
-    If it is `distorted`, the source has them all, but does not say this of them. One that was
+    If it is `distorted`, they are names that the source has, but does not say this of. One that was
     `added` is not the captioner's: it is a notice, a date, a credit, or fills out a short story.
     """
 

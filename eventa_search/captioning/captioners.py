@@ -12,7 +12,7 @@ from eventa_search.captioning.meaning import MeaningCheck
 from eventa_search.captioning.normalising import Normaliser
 from eventa_search.captioning.protocol import Captioner, CaptionRequest
 from eventa_search.captioning.reading.windows import with_best_windows
-from eventa_search.errors import ModelLoadError, RecipeError
+from eventa_search.errors import RecipeError
 from eventa_search.models.chat.pooled import local_chat_model, server_chat_model
 from eventa_search.models.chat.protocol import ChatModel
 from eventa_search.models.plugins import load_plugin
@@ -59,12 +59,7 @@ class CaptionWriter:
         return request, self._editor.edit(self._captioner, request, grounds)
 
     def _entail(self, pairs: Sequence[tuple[str, str]]) -> Floats:
-        try:
-            return self._models.entailment(self._entailment).probabilities(pairs)
-        except ModelLoadError as error:
-            raise ModelLoadError(
-                f"{error} To check only names and numbers, set caption.check_meaning=false."
-            ) from error
+        return self._models.entailment(self._entailment).probabilities(pairs)
 
     def _embed(self, texts: Sequence[str]) -> Floats:
         encoder = self._models.encoder(TextStage(model=self._settings.encoder))

@@ -13,7 +13,7 @@ from eventa_search.captioning.length import sentences_that_fit
 from eventa_search.captioning.meaning import MeaningCheck
 from eventa_search.captioning.normalising import Normaliser
 from eventa_search.captioning.protocol import Captioner, CaptionRequest
-from eventa_search.errors import ModelError
+from eventa_search.errors import ModelError, ModelLoadError
 from eventa_search.models.plugins import guarded
 from eventa_search.recipes.caption import CaptionSettings
 from eventa_search.text.cleaning import one_line
@@ -73,8 +73,13 @@ class Editor:
         texts = split(_text(captioner, request))
         if request.style == "cutline" and evidence.language == "english" and not is_extractive:
             texts = [with_absolute_dates(text, evidence.date) for text in texts]
-        kept, dropped = self._grounded(texts, request, grounds, by_meaning=not is_extractive)
-        warnings = [f"Dropped a sentence: {_fault(sentence)}" for sentence in dropped]
+        warnings = []
+        try:
+            kept, dropped = self._grounded(texts, request, grounds, by_meaning=not is_extractive)
+        except ModelLoadError as error:
+            warnings.append(f"Only names, numbers and dates were checked, and not meaning: {error}")
+            kept, dropped = self._grounded(texts, request, grounds, by_meaning=False)
+        warnings += [f"Dropped a sentence: {_fault(sentence)}" for sentence in dropped]
         if not texts and evidence.verified:
             warnings.append("The archive has no words for this photo.")
         elif request.style == "alt" and is_extractive and _is_blind(evidence):

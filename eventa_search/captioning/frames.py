@@ -26,7 +26,7 @@ def seen_sentence(phrase: str) -> str:
 
 
 def without_opening(description: str) -> str:
-    """ "The image shows a dog." becomes "A dog.", since a cutline and alt text need no such words."""
+    """A cutline and alt text need no "The image shows" before what it shows."""
     opening = _SHOWS.match(description)
     rest = description[opening.end() :] if opening else description
     return rest[:1].upper() + rest[1:]

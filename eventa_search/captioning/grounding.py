@@ -8,6 +8,7 @@ from eventa_search.captioning.caption import Sentence, Span
 from eventa_search.captioning.claims import claims, figures, keys, words
 from eventa_search.captioning.evidence import Evidence
 from eventa_search.captioning.extractive.dating import spoken_date, with_absolute_dates
+from eventa_search.captioning.extractive.photo_words import caption_day
 from eventa_search.captioning.extractive.statements import as_sentence
 from eventa_search.captioning.language import LANGUAGES
 from eventa_search.captioning.meaning import MeaningCheck
@@ -69,14 +70,15 @@ class Grounds:
 
     def by_meaning(self, sentence: Sentence, check: MeaningCheck) -> Sentence:
         """Flag a sentence whose names and numbers are all the source's, if it misuses them."""
-        text = sentence.text
-        stated = claims(text, self._finder) if self._finder else []
-        is_copied = any(text in (line.text, line.dated) for line in self._lines)
-        if sentence.unsupported or is_copied or not (stated and self._finder and self._lines):
+        text, finder = sentence.text, self._finder
+        names = tuple(name.text for name in finder.names(text)) if finder else ()
+        # Words that stand in the source as they are need no model.
+        is_copied = any(text.rstrip(".") in (s.text.rstrip("."), s.dated[:-1]) for s in self._lines)
+        if sentence.unsupported or is_copied or not (finder and names):
             return sentence
-        if not check.is_distorted(text, self._premises(text), self._finder):
+        if not check.is_distorted(text, self._premises(text), finder):
             return sentence
-        return replace(sentence, unsupported=tuple(c.text for c in stated), distorted=True)
+        return replace(sentence, unsupported=names, distorted=True)
 
     def _premises(self, text: str) -> list[str]:
         """The source's words that a sentence could rest on, the briefest first."""
@@ -124,7 +126,7 @@ def _lines(evidence: Evidence, article: Article | None, photo: Photo | None) -> 
     today = evidence.date if evidence.language == "english" else None
     if photo and evidence.photo_caption:
         caption = Original("photo_caption", photo.caption or "")
-        taken = (evidence.photo_date or today) if evidence.language == "english" else None
+        taken = caption_day(evidence) if evidence.language == "english" else None
         yield from (_Line(text, caption, today=taken) for text in split(evidence.photo_caption))
     if evidence.photo_place:
         yield _Line(evidence.photo_place, Original("photo_place", evidence.photo_place))

@@ -25,5 +25,7 @@ def credit_note(text: str, evidence: Evidence) -> str:
     """Empty if there is no credit, or the text ends with it, as many a publisher's caption does."""
     credit = re.sub(r"^\((.*)\)$", r"\1", evidence.credit or "")
     last = credit.rpartition("/")[2].casefold()
-    is_given = last in text[-len(credit) - len("(Photo by  via )") :].casefold()
-    return "" if is_given else f"({credit})"
+    is_given = re.search(
+        rf"(?:[(/:]|\bby |\bvia )[^()]{{0,40}}(?<!\w){re.escape(last)}\W*$", text.casefold()
+    )
+    return f"({credit})" if credit and not is_given else ""

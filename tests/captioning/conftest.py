@@ -14,9 +14,13 @@ def regatta_index(tmp_path_factory):
 
 @pytest.fixture
 def caption(regatta_index):
-    """Caption the regatta's report. Keywords that `caption_article` lacks are caption settings."""
+    """Caption the regatta's report. Keywords that `caption_article` lacks are caption settings.
+
+    The entailment model is slow to load, and filling hides what a model wrote, so both are off.
+    """
 
     def write(photo=None, *, captioner=None, style=None, words=None, **settings):
+        settings = {"check_meaning": False, "fill": False} | settings
         with Searcher(regatta_index, settings={"caption": settings}) as searcher:
             return searcher.caption_article(
                 "regatta", photo, captioner=captioner, style=style, words=words, trust=True

@@ -2,6 +2,7 @@ import pytest
 
 from eventa_search import Article, Photo
 from eventa_search.captioning.evidence import gather_evidence
+from eventa_search.captioning.extractive.dating import spoken_date
 from eventa_search.captioning.frames import photo_date_sentence, story_frame
 from eventa_search.captioning.grounding import Grounds
 
@@ -17,7 +18,7 @@ from eventa_search.captioning.grounding import Grounds
 def test_a_caption_gives_the_local_day_and_no_more_than_is_known(date, spoken, too_exact):
     article, photo = Article("a", "Fireworks", "A crowd met.", date), Photo("p", date=date)
     evidence = gather_evidence(article, photo)
-    assert f"a {spoken[-4:]} news story" in story_frame(evidence, [], headline=False)
+    assert f"{spoken_date(date[:7])} news story" in story_frame(evidence, [], headline=False)
     assert photo_date_sentence(evidence) == f"The photo is dated {spoken}."
     grounds = Grounds(evidence, article, photo)
     assert grounds.sentence(f"A crowd met in {spoken}.").unsupported == ()

@@ -20,7 +20,7 @@ def test_every_sentence_of_the_default_points_at_the_article_as_given(caption):
         assert sentence.spans and not sentence.unsupported
         for span in sentence.spans:
             assert getattr(REGATTA, span.field)[span.start : span.end] == span.text
-    assert result.sentences[1].spans[0].text.startswith("Marta Voss won the Harbour Cup")
+    assert result.sentences[0].spans[0].text.startswith("Marta Voss won the Harbour Cup")
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from eventa_search import Article, CaptionRequest, IndexWriter, Photo, Searcher
-from eventa_search.captioning.editing import write_caption
+from eventa_search.captioning.editing import Editor
 from eventa_search.captioning.evidence import gather_evidence
 from eventa_search.captioning.extractive.captioner import ExtractiveCaptioner
 from eventa_search.captioning.generative.captioner import GenerativeCaptioner
@@ -76,7 +76,7 @@ def searcher(tmp_path_factory):
 def edited(article, photo=None, settings=SOURCE, **known):
     evidence = gather_evidence(article, photo, language="source", **known)
     grounds = Grounds(evidence, article, photo)
-    draft = write_caption(ExtractiveCaptioner(), CaptionRequest(evidence), grounds, settings)
+    draft = Editor(settings).edit(ExtractiveCaptioner(), CaptionRequest(evidence), grounds)
     return [sentence.text for sentence in draft.sentences]
 
 

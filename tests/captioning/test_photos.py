@@ -72,19 +72,23 @@ def test_naming_an_article_verifies_no_photo_but_its_own(archive, tmp_path):
         assert trusted.text == searcher.caption_article("regatta").text
 
 
-@pytest.mark.parametrize("captioner", [None, Says()])
-def test_a_look_alike_is_announced_and_lends_no_caption(searcher, captioner):
-    result = searcher.caption(Image.fromarray(data.coffee()), captioner=captioner)
-    assert result.text.startswith(NOTICE) and len(result.text.split()) <= 105
+@pytest.mark.parametrize(("captioner", "style"), [(None, "cutline"), (Says(), "story")])
+def test_a_look_alike_is_announced_and_lends_no_words(searcher, captioner, style):
+    result = searcher.caption(Image.fromarray(data.coffee()), captioner=captioner, style=style)
+    assert result.text == NOTICE.strip()
     assert "not verified" in result.warnings[0]
     assert (result.source.verified, result.evidence.photo_caption) == (False, None)
 
 
 def test_a_source_that_cannot_be_checked_is_announced_too(archive, tmp_path):
     moved = shutil.copytree(archive / "photos", tmp_path / "photos", ignore=lambda _, names: names)
-    with unmounted(archive / "photos"), Searcher(archive / "index", images=moved) as searcher:
+    closest = {"caption.unverified": "closest"}
+    with (
+        unmounted(archive / "photos"),
+        Searcher(archive / "index", images=moved, settings=closest) as searcher,
+    ):
         result = searcher.caption(edited("winner"))
-    assert result.text.startswith(NOTICE + "The closest match is from a 2019 news story")
+    assert result.text.startswith(NOTICE + "The closest match is from a June 2019 news story")
     assert "could not be checked" in result.warnings[0]
 
 

@@ -1,7 +1,11 @@
 """A made-up report as a scraper leaves it, with no real people, for captions."""
 
 from eventa_search import Article, CaptionRequest, Photo
+from eventa_search.captioning.editing import Editor
 from eventa_search.captioning.evidence import gather_evidence
+from eventa_search.captioning.extractive.captioner import ExtractiveCaptioner
+from eventa_search.captioning.grounding import Grounds
+from eventa_search.recipes.caption import CaptionSettings
 
 DEBRIS = [
     "Story highlights",
@@ -50,6 +54,13 @@ REGATTA = Article(
 
 def request(article=REGATTA, photo=None, **options):
     return CaptionRequest(gather_evidence(article, photo), **options)
+
+
+def edited(article=REGATTA, photo=None, captioner=None, **options):
+    """A caption as a searcher would give it, with no index and no model."""
+    asked = request(article, photo, **options)
+    grounds = Grounds(asked.evidence, article, photo)
+    return Editor(CaptionSettings()).edit(captioner or ExtractiveCaptioner(), asked, grounds)
 
 
 class Says:

@@ -1,5 +1,6 @@
 """The default captioner. It says what the photo shows, and then orders the article's own facts."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -29,6 +30,7 @@ _STATEMENTS_FOR_A_CUTLINE = 3
 # A fact with this share of its words in the caption already only says them again.
 _SAID = 0.7
 _NEW_IN_A_HEADLINE = 0.6
+_DATED_ITEM = re.compile(r"(?:On|In|From) (?:[\w,-]+ ){0,2}\d{4}\b")
 
 
 class ExtractiveCaptioner:
@@ -72,7 +74,8 @@ def _attempts(evidence: Evidence) -> Iterator[tuple[Story, bool]]:
 
 def _today(evidence: Evidence) -> str | None:
     """In a timeline's item, "the next Monday" does not count from the day of publication."""
-    return None if evidence.item and evidence.item not in evidence.text else evidence.date
+    is_dated = evidence.item and _DATED_ITEM.match(evidence.item)
+    return None if is_dated else evidence.date
 
 
 def _selector(
@@ -117,14 +120,22 @@ def _news(opening: list[str], evidence: Evidence, words: int) -> str:
             _STATEMENTS_FOR_A_CUTLINE,
             may_digress=may_digress,
         )
+        start_at = _gist(evidence, story)
         most = STYLE_SENTENCES["cutline"] - len(opening)
-        text = selector.write(Length(words, fills=False), most, from_the_lead=True)
+        text = selector.write(Length(words, fills=False), most, start_at)
         if count_words(f"{text} {(note := wire.date_note(text, evidence))}") > words:
             room = Length(max(1, words - count_words(note)), fills=False)
-            text = selector.write(room, most, from_the_lead=True)
+            text = selector.write(room, most, start_at)
         if text:
             return text
     return ""
+
+
+def _gist(evidence: Evidence, story: Story) -> set[int]:
+    """The lead, unless the photo's own caption has nothing in common with it."""
+    lead, own = set(story.numbers(Kind.STATEMENT)[:1]), stems(evidence.photo_caption or "")
+    is_apart = own and not any(own & stems(story.sentences[number]) for number in lead)
+    return (_near_the_photo(evidence, story) if is_apart else None) or lead
 
 
 def _about_the_photo(evidence: Evidence, words: int) -> list[str]:

@@ -72,6 +72,11 @@ def spoken_date(iso: str) -> str:
     return " ".join(filter(None, words))
 
 
+def days_in(text: str) -> frozenset[str]:
+    """The whole dates that it has, in the form that `spoken_date` gives."""
+    return frozenset(re.findall(rf"(?:{_MONTH}) \d\d?, \d{{4}}", text))
+
+
 def has_year(text: str) -> bool:
     return bool(_YEAR.search(text))
 
@@ -110,6 +115,8 @@ def _is_fixed(found: re.Match[str], before: str, after: str) -> bool:
 
 def _tense(before: str, after: str, is_past: bool) -> str:
     """Of the verb nearest before the words, or else after them: past, future, mixed or present."""
+    if before.lower().endswith("since "):
+        return "past"
     futures = [(found.end(), "future") for found in _FUTURE.finditer(before)]
     pasts = [(found.end() - 0.5, "past") for found in PAST_VERB.finditer(before)]
     if futures or pasts:

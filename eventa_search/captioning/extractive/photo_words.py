@@ -8,13 +8,19 @@ from eventa_search.captioning.extractive.dating import has_year, spoken_date, wi
 from eventa_search.captioning.extractive.statements import as_sentence
 from eventa_search.text.sentences import split_sentences
 
+_CLOSING_DATE = re.compile(r" (?:on|in) (?:[A-Z]\w+ (?:\d\d?, )?)?\d{4}$")
+
+
+def caption_day(evidence: Evidence) -> str | None:
+    """When the photo's caption was written. For an old photo, that is not known."""
+    known = filter(None, [evidence.photo_date, evidence.date])
+    return None if frames.is_file_photo(evidence) else max(known, default=None)
+
 
 def caption_sentences(evidence: Evidence) -> list[str]:
     """The publisher's caption, with its "on Tuesday" turned into a date."""
-    # An old photo's caption may count from the day that it was taken, or from the story's.
-    today = None if frames.is_file_photo(evidence) else evidence.photo_date or evidence.date
     sentences = split_sentences(as_sentence(evidence.photo_caption or ""))
-    return [with_absolute_dates(sentence, today, is_past=True) for sentence in sentences]
+    return [with_absolute_dates(text, caption_day(evidence), is_past=True) for text in sentences]
 
 
 def description_sentences(evidence: Evidence) -> list[str]:
@@ -29,7 +35,9 @@ def with_place_and_date(sentence: str, evidence: Evidence) -> str:
     text = sentence if re.search(r"\b[A-Z]\.$", sentence) else sentence[:-1]
     place, date = evidence.photo_place, evidence.photo_date
     if place and place.split(",")[0].casefold() not in text.casefold():
-        text += f" in {place}" + "," * ("," in place and date is not None)
+        when = _CLOSING_DATE.search(text)
+        text, ending = (text[: when.start()], when[0]) if when else (text, "")
+        text += f" in {place}" + "," * ("," in place and bool(ending or date)) + ending
     if date and not has_year(text):
         if frames.is_file_photo(evidence):
             text = f"{text.rstrip(',')}, in a file photo from {spoken_date(date)}"

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from eventa_search.captioning.extractive.dating import days_in
 from eventa_search.captioning.extractive.people import People
 from eventa_search.captioning.extractive.salience import (
     MOST_MENTIONS,
@@ -104,11 +105,11 @@ class Selector:
             self._worth, self._rarity = salience.worth(grams), salience.rarity(grams)
 
     def write(
-        self, length: Length, most_facts: float = math.inf, *, from_the_lead: bool = False
+        self, length: Length, most_facts: float = math.inf, start_at: Collection[int] = ()
     ) -> str:
         """The best caption, with its facts in the story's order. Empty if no fact fits.
 
-        `from_the_lead` puts any caption that has the story's first statement before the others.
+        One whose first fact is among the sentences `start_at` is better than any other.
         """
         starts = [self._start(opening) for opening in self._openings] if self._facts else []
         drafts: list[_Draft] = []
@@ -116,8 +117,7 @@ class Selector:
             unfinished = [draft for draft in starts + drafts if len(draft.facts) < most_facts]
             drafts += [new for fact in wordings for new in self._extended(unfinished, fact, length)]
             drafts = _best_of_each_length(drafts, length)
-        if from_the_lead:
-            drafts = [draft for draft in drafts if draft.facts[0].is_lead] or drafts
+        drafts = [draft for draft in drafts if draft.facts[0].number in start_at] or drafts
         best = max(drafts, key=lambda d: math.log(d.score) - length.miss(d.words), default=None)
         return best.text if best else ""
 
@@ -131,7 +131,7 @@ class Selector:
         )
 
     def _start(self, opening: str) -> _Draft:
-        piece, people = self._piece(opening), self._people.named_in_full(opening)
+        piece, people = self._piece(opening), self._people.named_in_full(opening) | days_in(opening)
         sums = self._added(np.zeros((1, len(piece.grams)), np.intp), piece)[0]
         return _Draft(None, piece, (), piece.words, sums, 0.0, 1.0, people, len(self._places))
 

@@ -1,13 +1,12 @@
 """An article's text as the facts that a caption may state."""
 
 import itertools
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from eventa_search.captioning.extractive import references
-from eventa_search.captioning.extractive.dating import with_absolute_dates
+from eventa_search.captioning.extractive.dating import days_in, with_absolute_dates
 from eventa_search.captioning.extractive.people import People
 from eventa_search.captioning.extractive.retelling import retold
 from eventa_search.captioning.extractive.statements import Kind, sort_sentences
@@ -20,7 +19,6 @@ _MOST_STRANGERS = 3
 _LONGEST_PRONOUN_CHAIN = 3
 # A name in the first characters of a sentence is what the sentence is about.
 _OPENING = 60
-_DAY = re.compile(r"[A-Z][a-z]+ \d\d?, \d{4}")
 _ECHO = 0.65
 _STATEMENTS_A_CAPTION = 2
 
@@ -69,7 +67,7 @@ class Story:
         ]
 
     def of_kind(self, *kinds: Kind) -> list[str]:
-        return [self.sentences[number] for number in self._numbers(*kinds)]
+        return [self.sentences[number] for number in self.numbers(*kinds)]
 
     @cached_property
     def people(self) -> People:
@@ -79,15 +77,15 @@ class Story:
 
     def facts(self, limit: int = 25, also: Collection[int] = ()) -> list[Fact]:
         """Every wording of the first `limit` statements, and of those in `also`, in order."""
-        numbers = self._numbers(Kind.STATEMENT)
+        numbers = self.numbers(Kind.STATEMENT)
         wanted = numbers[:limit] + [number for number in numbers[limit:] if number in also]
         # An aside can be reached only by reading on from the lead.
         wanted = sorted(
-            wanted + [n for n in self._numbers(Kind.ASIDE) if n < self._lead + limit / 4]
+            wanted + [n for n in self.numbers(Kind.ASIDE) if n < self._lead + limit / 4]
         )
         fresh = (number for number in wanted if not self._echoes(number))
         facts = [fact for number in fresh for fact in self._wordings(number)]
-        captions = self._numbers(Kind.PHOTO_CAPTION, Kind.UNSURE)
+        captions = self.numbers(Kind.PHOTO_CAPTION, Kind.UNSURE)
         for number in captions:
             if number in also or number in captions[: limit // _STATEMENTS_A_CAPTION]:
                 facts += self._retold(number)
@@ -105,7 +103,7 @@ class Story:
     def _dated(self, fact: Fact) -> Iterator[Fact]:
         """A day is given once, as a full name is, and then left out."""
         text = with_absolute_dates(fact.text, self._today) if self._today else fact.text
-        days = frozenset(_DAY.findall(text)) - frozenset(_DAY.findall(fact.text))
+        days = days_in(text) - days_in(fact.text)
         bare = with_absolute_dates(fact.text, None) if days else text
         dated = replace(fact, text=text, introduces=fact.introduces | days)
         if len(days) != 1 or bare == fact.text:
@@ -122,12 +120,12 @@ class Story:
         )
         return any(len(own & words) > _ECHO * len(own) for words in earlier)
 
-    def _numbers(self, *kinds: Kind) -> list[int]:
+    def numbers(self, *kinds: Kind) -> list[int]:
         return [number for number, kind in enumerate(self.kinds) if kind in kinds]
 
     @cached_property
     def _lead(self) -> int:
-        return next(iter(self._numbers(Kind.STATEMENT, Kind.ASIDE, Kind.SPEECH)), 0)
+        return next(iter(self.numbers(Kind.STATEMENT, Kind.ASIDE, Kind.SPEECH)), 0)
 
     def _wordings(self, number: int) -> Iterator[Fact]:
         whole = references.without_connective(self.sentences[number])

@@ -13,7 +13,7 @@ _PREAMBLE = re.compile(
 )
 _ADVERT = re.compile(
     r"(?:^|\b(?:[Yy]ou can|[Pp]lease|by) )(?:[Ss]ign(?:ing)?[ -]up|[Ss]ubscribe)\b"
-    r"|\b(?:[Oo]ur|[Tt]his|CNN['’]s|[Tt]he Guardian['’]s|next week['’]s) (?:\S+ ){0,5}newsletters?\b"
+    r"|\b(?:[Oo]ur|[Tt]his|(?:CNN|Guardian|week)['’]s) (?:\S+ ){0,5}newsletters?\b"
     r"|\b(?:to|in) (?:your|thousands of) inbox|^A version of this (?:story|article)\b"
     r"|^(?:Get|Join|Receive|Download|Try|Support|Donate|Become)\b.{0,80}"
     r"\b(?:newsletters?|e-?mails?|app|podcast|journalism|subscri\w+|member\w*)\b"

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from eventa_search.captioning.extractive import references
 from eventa_search.captioning.extractive.statements import is_finished
 from eventa_search.captioning.reading.stems import stems
 from eventa_search.text.entities import MONTHS, NameFinder
 from eventa_search.text.ngrams import count_words
-from eventa_search.text.sentences import split_sentences
+from eventa_search.text.sentences import sentence_spans, split_sentences
 
 _MONTH = rf"(?:{'|'.join(MONTHS)})"
 _DAY = rf"(?:{_MONTH} \d\d?(?:-\d\d?)?,?|\d\d? {_MONTH}|{_MONTH})"
@@ -23,7 +24,8 @@ _MARK = re.compile(
 )
 _TITLE_CUE = re.compile(
     r"\b(?:round-?up|in brief|news briefs?|digest|as it happened|live (?:updates|blog|news)"
-    r"|(?:week|day|year|month) in (?:pictures|photos|review)|(?:pictures|photos) of the (?:day|week)"
+    r"|(?:week|day|year|month) in (?:pictures|photos|review)"
+    r"|(?:pictures|photos) of the (?:day|week)"
     r"|things to know (?:for|on) \w+ \d)|[-–—:] live$|^live:"
     r"|^(?:\S+ ){0,2}(?:briefing|mail|first thing):",
     re.IGNORECASE,
@@ -34,7 +36,7 @@ _NO_SUBJECT = re.compile(
 _FEWEST_STAMPS, _FEWEST_TOPICS = 3, 3
 _LONGEST_HEADING, _SHORTEST_TOPIC = 14, 12
 _STEMS_THAT_LINK = 2
-_MOST_BLOCKS = 400
+_MOST_BLOCKS = 600
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,6 @@ class Item:
     text: str
     start: int
     heading: str = ""
-    is_dated: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class _Block:
 def items(title: str, text: str) -> list[Item]:
     """Empty for an article that tells one story."""
     finder = NameFinder(split_sentences(_MARK.sub("\n", text)))
-    blocks = list(_blocks(title, text, finder))[:_MOST_BLOCKS]
+    blocks = list(islice(_blocks(title, text, finder), _MOST_BLOCKS))
     stamps = sum(block.mark in ("date", "time") for block in blocks)
     is_stamped = stamps >= max(_FEWEST_STAMPS, len(blocks) / 4)
     if not (is_stamped or _TITLE_CUE.search(title) or _has_separate_topics(blocks)):
@@ -76,22 +77,36 @@ def items(title: str, text: str) -> list[Item]:
 
 
 def _blocks(title: str, text: str, finder: NameFinder) -> Iterator[_Block]:
+    """A text with next to no paragraphs has a block for each sentence."""
     marks = list(_MARK.finditer(text))
+    is_run_together = not marks and text.count("\n") + 1 < _FEWEST_TOPICS
+    spans = sentence_spans if is_run_together else _line_spans
     for found, end in zip([None, *marks], [*(m.start() for m in marks), len(text)], strict=True):
         mark, date, heading = _kind(found), _opening(found), ""
-        for line in re.compile(r"\S[^\n]*").finditer(text, found.end() if found else 0, end):
-            words = line[0].strip()
+        first_at = found.end() if found else 0
+        for start, stop in spans(text[first_at:end]):
+            words = text[first_at + start : first_at + stop].strip()
             if not is_finished(words) and count_words(words) <= _LONGEST_HEADING:
                 mark, heading = mark or "heading", words
                 continue
             said = f"{date}, {_as_clause(words, title, finder)}" if date else words
-            item = Item(said, line.start(), heading, is_dated=bool(date))
-            first = split_sentences(words)[0]
+            item = Item(said, first_at + start, heading)
             names = (n.text for s in split_sentences(words) for n in finder.names(s))
-            named = finder.names(first)
-            follows = first[0] in '"“' or references.leans_on_previous(first, named, named)
+            follows = _follows_on(split_sentences(words)[0], finder, is_run_together)
             yield _Block(item, mark, stems(f"{heading} {words}"), stems(" ".join(names)), follows)
             mark, date, heading = None, "", ""
+
+
+def _follows_on(sentence: str, finder: NameFinder, in_a_paragraph: bool) -> bool:
+    """Within a paragraph, only a name or "a" can bring in something new."""
+    names = finder.names(sentence)
+    if in_a_paragraph and not names and not sentence.startswith(("A ", "An ")):
+        return True
+    return sentence[0] in '"“' or references.leans_on_previous(sentence, names, names)
+
+
+def _line_spans(text: str) -> Iterator[tuple[int, int]]:
+    return (line.span() for line in re.finditer(r"\S[^\n]*", text))
 
 
 def _kind(mark: re.Match[str] | None) -> str | None:

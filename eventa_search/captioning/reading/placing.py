@@ -35,7 +35,7 @@ class Clues:
 
 
 def fitting_passages(text: str, gallery: Sequence[str], clues: Clues) -> tuple[str, ...]:
-    """The passage that fits what is seen, or else the photo's place, and that nearest its caption."""
+    """The passage that fits what is seen, or the photo's place, and that nearest its caption."""
     spans = passage_spans(text, _PASSAGE_WORDS)
     passages = [text[start:end] for start, end in spans]
     found = []
@@ -97,7 +97,8 @@ def _windows(text: str, story: Story) -> list[tuple[int, int]]:
 def _fits(texts: Sequence[str], spans: Floats, clues: Clues, story: Story) -> Floats:
     """`spans` holds where each text starts and ends, from 0 to 1, or NaN."""
     likeness = _likeness(texts, clues.caption)
-    scores = BY_CAPTION * likeness / (likeness.max() or 1)
+    # One word in common may be chance, so it takes two rare ones to earn the whole weight.
+    scores = BY_CAPTION * likeness / max(likeness.max(), 2 * math.log(1 + len(texts)))
     if clues.position is not None:
         gaps = np.maximum(spans[:, 0] - clues.position, clues.position - spans[:, 1]).clip(0)
         scores += BY_POSITION * np.nan_to_num(np.exp(-gaps / POSITION_SPREAD), nan=0.5)

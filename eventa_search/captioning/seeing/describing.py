@@ -7,7 +7,7 @@ from eventa_search.text.sentences import split_sentences
 
 
 def description(sight: Sight, evidence: Evidence, style: str) -> str | None:
-    """The publisher's caption is better than any guess, except as alt text that it does not suit."""
+    """The publisher's caption is better than a guess, unless it would be poor alt text."""
     if evidence.photo_caption and style != "alt":
         return None
     phrase = sight.description(f"{evidence.title} {evidence.story}" if evidence.verified else "")

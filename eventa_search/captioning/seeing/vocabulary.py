@@ -31,7 +31,7 @@ _AT_ONCE = 32
 
 @cache
 def phrases(group: Subject | Detail) -> tuple[str, ...]:
-    """No phrase has a name or a number. A detail has a gap, `{}`, for the phrase that it adds to."""
+    """No phrase has a name or a number. A detail has a gap, `{}`, for the phrase it adds to."""
     text = (files(__package__ or "") / "phrases" / f"{group}.txt").read_text(encoding="utf-8")
     return tuple(line for line in text.splitlines() if line and not line.startswith("#"))
 
@@ -44,9 +44,8 @@ class Vocabulary:
     def encoded(cls, encode: Encode, probe: Floats, prompt: str) -> "Vocabulary":
         """From the user's cache, or else encoded and put there. `probe` tells the model."""
         texts = [text.format(_STAND_INS.get(g)) for g in _GROUPS for text in phrases(g)]
-        name = hashlib.sha256(probe.tobytes() + "\n".join([prompt, *texts]).encode()).hexdigest()[
-            :32
-        ]
+        identity = probe.tobytes() + "\n".join([prompt, *texts]).encode()
+        name = hashlib.sha256(identity).hexdigest()[:32]
         file = user_cache_path("eventa-search") / "phrases" / f"{name}.npy"
         vectors = _read(file, len(texts))
         if vectors is None:

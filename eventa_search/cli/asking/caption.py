@@ -67,9 +67,14 @@ def _explain(result: "Caption") -> None:
         label = "Source" if evidence.verified else doubtful
         details = filter(None, [evidence.article_id, evidence.date, evidence.title])
         say(f"\n{label}: {'  '.join(details)}")
+    elif result.source and not evidence.verified:
+        say(f"\nClosest match, not used: {result.source.article_id or result.source.image_id}")
     for number, sentence in enumerate(result.sentences, 1):
         say(f"\n{number}. {sentence.text}")
         for span in sentence.spans:
             say(f"   {span.field} {span.start}-{span.end}: {' '.join(span.text.split())}")
+        if evidence.description and sentence.text[1:-1] in evidence.description:
+            say("   seen in the photo by a model")
         if sentence.unsupported:
-            say(f"   not in the source: {', '.join(sentence.unsupported)}")
+            fault = "not said in the source of" if sentence.distorted else "not in the source"
+            say(f"   {fault}: {', '.join(sentence.unsupported)}")

@@ -10,7 +10,7 @@ from eventa_search.captioning.extractive.captioner import ExtractiveCaptioner
 from eventa_search.text.sentences import split_sentences
 from tests.support.reports import DEBRIS, LIFEBOAT, REGATTA, WINNER, request
 
-LEAD = "Marta Voss won the Harbour Cup in Port Ellery on Sunday"
+LEAD = "Marta Voss won the Harbour Cup in Port Ellery on June 9, 2019"
 
 
 def write(*arguments, **options):
@@ -27,22 +27,28 @@ def test_a_story_fills_its_length_with_clean_whole_sentences(words):
     assert text.index("Voss") == text.index("Marta Voss") + len("Marta ")
 
 
-def test_the_frame_dates_the_story_and_not_the_photo():
-    frame, lead, *_ = split_sentences(write())
-    assert "a 2019 news story" in frame and "Marta Voss" in frame
-    assert lead.startswith(LEAD)
+def test_a_story_whose_lead_tells_the_news_has_no_frame():
+    assert write().startswith(LEAD)
+
+
+def test_a_story_that_opens_on_an_anecdote_gets_its_headline_and_no_mere_speaker():
+    content = (
+        "Feathers lay ankle-deep on the road at dawn, Officer Franz Rock said.\n"
+        "Rock said the driver had fallen asleep. Rock said that nobody was hurt."
+    )
+    frame = split_sentences(write(Article("a", "Chicken lorry overturns", content, "2017-07")))[0]
+    assert frame == 'The image is from a July 2017 news story headlined "Chicken lorry overturns."'
 
 
 def test_an_older_photo_keeps_its_own_caption_and_date():
     assert write(photo=WINNER).startswith(
-        "Marta Voss at the helm during a training run. The photo is dated March 2, 2015. "
-        "The image is from a 2019 news story"
+        "Marta Voss at the helm during a training run. The photo is dated March 2, 2015. " + LEAD
     )
 
 
 def test_a_photos_caption_or_position_draws_in_the_facts_near_it():
-    assert "lifeboat" not in write().lower()
-    assert "The lifeboat station was rebuilt in 2016" in write(photo=LIFEBOAT)
+    assert "lifeboat" not in write(words=70).lower()
+    assert "The lifeboat station was rebuilt in 2016" in write(photo=LIFEBOAT, words=70)
     top, bottom = (write(photo=Photo("p", position=at), words=70) for at in (0, 1))
     assert "parade" in bottom or "safety rules" in bottom
     assert "parade" not in top and "safety rules" not in top
@@ -52,13 +58,13 @@ def test_a_cutline_is_two_sentences_at_most():
     assert write(style="cutline", words=45).startswith(LEAD)
     first, second = split_sentences(write(photo=LIFEBOAT, style="cutline", words=45))
     assert first == LIFEBOAT.caption
-    assert second.rstrip(".") in REGATTA.content
+    assert "lifeboat" in second.lower()
 
 
 def test_alt_text_says_what_is_visible_only_when_the_publisher_did():
     assert write(photo=LIFEBOAT, style="alt", words=20) == LIFEBOAT.caption
     assert write(style="alt", words=20) == (
-        'Image from a 2019 news story headlined "Marta Voss wins storm-hit Harbour Cup."'
+        'The image is from a June 2019 news story headlined "Marta Voss wins storm-hit Harbour Cup."'
     )
 
 

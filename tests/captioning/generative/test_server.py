@@ -76,6 +76,7 @@ def server():
         server.requests, server.script, server.finished = [], [message()], threading.Event()
         endpoint = f"http://127.0.0.1:{server.server_port}/v1/"
         server.settings = {"captioner": "server", "endpoint": endpoint, "model": "tiny"}
+        server.settings |= {"fill": False, "check_meaning": False}
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
         server.finished.set()
@@ -92,6 +93,21 @@ def test_the_request_has_the_key_the_photo_and_the_evidence(server, caption, mon
     sent = base64.b64decode(image["image_url"]["url"].partition(",")[2])
     assert Image.open(io.BytesIO(sent)).size == (1024, 512)
     assert "Published: June 10, 2019" in text["text"]
+
+
+def test_a_story_that_stops_short_is_filled_from_the_article(server, caption):
+    result = caption(**server.settings | {"fill": True})
+    own, *added = result.sentences
+    assert (own.text, own.added) == (ANSWER, False)
+    assert 95 <= len(result.text.split()) <= 105
+    assert all(sentence.added and sentence.spans for sentence in added)
+    assert caption(style="alt", **server.settings | {"fill": True}).text == ANSWER
+
+
+def test_a_models_cutline_gets_an_absolute_date(server, caption):
+    server.script = [message("Marta Voss won the Harbour Cup on Sunday.")]
+    result = caption(style="cutline", **server.settings)
+    assert (result.text, result.warnings) == ("Marta Voss won the Harbour Cup on June 9, 2019.", ())
 
 
 def test_a_text_only_model_is_told_that_it_cannot_see(server, caption):

@@ -1,0 +1,49 @@
+from dataclasses import replace
+
+import pytest
+
+from eventa_search import Article, Photo
+from tests.support.reports import REGATTA, WINNER, Says, edited
+
+NEWS = "Marta Voss won the Harbour Cup in Port Ellery"
+
+
+def cutline(photo, article=REGATTA, **options):
+    result = edited(article, photo, style="cutline", **{"words": 45} | options)
+    assert result.warnings == ()
+    return " ".join(sentence.text for sentence in result.sentences)
+
+
+def test_a_cutline_has_the_place_one_absolute_date_and_the_credit():
+    said = {"credit": "Harbour Press", "creator": "Ann Lee", "place": "Cape Marrow, England"}
+    assert cutline(Photo("p", caption="Voss lifts the cup on Sunday", metadata=said)) == (
+        f"Voss lifts the cup in Cape Marrow, England, on June 9, 2019. {NEWS}, beating the course "
+        "record by 14 minutes. (Ann Lee/Harbour Press)"
+    )
+
+
+def test_an_older_photo_has_its_own_date_and_its_weekday_is_not_the_storys():
+    old = replace(WINNER, caption="Marta Voss trains on Tuesday.")
+    assert cutline(old).startswith(
+        f"Marta Voss trains, in a file photo from March 2, 2015. {NEWS} on June 9, 2019"
+    )
+    assert cutline(replace(old, caption=None)).endswith("File photo from March 2, 2015.")
+
+
+def test_the_day_of_publication_is_not_passed_off_as_the_events():
+    article = Article("a", "Bridge", "The council has closed the old bridge.", "2020-02-03")
+    assert cutline(None, article) == f"{article.content} Published February 3, 2020."
+
+
+def test_a_credit_that_the_caption_has_is_not_repeated():
+    photo = Photo("p", caption="Voss waves. (Ann Lee/AP)", metadata={"credit": "AP"})
+    assert cutline(photo).count("AP") == 1
+    assert cutline(replace(photo, caption="Voss holds a map")).endswith("(AP)")
+
+
+@pytest.mark.parametrize("words", [20, 25, 30, 35, 45])
+@pytest.mark.parametrize("captioner", [None, Says("Voss won the cup. Calder finished second.")])
+def test_the_date_and_credit_count_towards_the_length(captioner, words):
+    photo = Photo("p", caption="Voss on the quay", metadata={"credit": "Harbour Press"})
+    text = cutline(photo, captioner=captioner, words=words)
+    assert "2019" in text and text.endswith("(Harbour Press)") and len(text.split()) <= words
