@@ -6,7 +6,12 @@ from eventa_search.captioning.extractive.statements import Kind
 from eventa_search.captioning.extractive.story import Story
 from eventa_search.captioning.reading.adverts import after_preamble, without_adverts
 from eventa_search.captioning.reading.items import items
-from eventa_search.captioning.reading.placing import Clues, fitting_item, fitting_passages
+from eventa_search.captioning.reading.placing import (
+    Clues,
+    fitting_item,
+    fitting_passages,
+    section_around,
+)
 from eventa_search.captioning.seeing.sight import Sight
 from eventa_search.dates import DateLike, iso_date
 from eventa_search.recipes.caption import LanguageName
@@ -29,8 +34,9 @@ class Evidence:
     says when or where the photo was taken; only `photo_caption` and `photo_date` can. `verified`
     is False when the photo was not shown to be the article's: that is then only the closest match
     or, if `named`, the caller's choice. `language` is "english", or "source" when the caption is
-    to be in the article's own language, whichever that is. In a round-up, a live blog or a
-    timeline, `item` is the photo's own part of `text`, and is empty if that cannot be told.
+    to be in the article's own language, whichever that is. `item` is the photo's own part of a
+    very long `text`, or of one that `is_round_up`: a round-up, a live blog or a timeline. It is
+    empty if the photo fits none of such a text's items.
     """
 
     article_id: str | None = None
@@ -50,6 +56,7 @@ class Evidence:
     language: LanguageName = "english"
     named: bool = False
     item: str | None = field(default=None, repr=False)
+    is_round_up: bool = False
     credit: str | None = None
     photo_place: str | None = None
     alt_text: str | None = None
@@ -73,7 +80,11 @@ def gather_evidence(
     said = Description.of(photo) if photo else Description()
     clues = Clues(one_line(said.caption or ""), photo.position if photo else None, sight)
     parts = items(clean.title, clean.body) if language == "english" else []
-    item = fitting_item(parts, len(clean.body), clues) if parts else None
+    passages = () if parts else fitting_passages(clean.body, clean.captions, clues)
+    if parts:
+        item: str | None = fitting_item(parts, len(clean.body), clues)
+    else:
+        item = section_around(clean.body, passages) if language == "english" else None
     entities, summary = _GISTS[language](clean.body if item is None else item)
     return Evidence(
         article_id=article.id if article else None,
@@ -85,11 +96,12 @@ def gather_evidence(
         gallery=clean.captions,
         photo_caption=clues.caption or None,
         photo_date=_day(photo.date) if photo else None,
-        passages=() if parts else fitting_passages(clean.body, clean.captions, clues),
+        passages=passages,
         entities=tuple(entities),
         summary=summary or None,
         language=language,
         item=item,
+        is_round_up=bool(parts),
         credit=_credit(said),
         photo_place=_field(said, "place", "location"),
         alt_text=_field(said, "alt_text"),

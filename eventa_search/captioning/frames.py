@@ -39,7 +39,8 @@ def story_frame(evidence: Evidence, subjects: Sequence[str], *, headline: bool) 
     else:
         opening = "It is from" if evidence.description else "The image is from"
     when = f" {spoken_date(evidence.date[:7])}" if evidence.date else ""
-    text = f"{opening} {'an' if re.match(' (?:A|O|18)', when) else 'a'}{when} news story"
+    story = f"{'an' if re.match(' (?:A|O|18)', when) else 'a'}{when} news story"
+    text = f"{opening} {story if when else 'an article'}"
     if subjects:
         text += " about " + " and ".join(filter(None, [", ".join(subjects[:-1]), subjects[-1]]))
     if headline and (title := headline_of(evidence)):
@@ -52,7 +53,7 @@ def headline_of(evidence: Evidence) -> str:
     # What follows a bar is a columnist's name or the section's.
     title = max(evidence.title.split(" | "), key=len).translate(str.maketrans('"“”', "'‘’"))
     is_fit = len(split_sentences(title)) == 1 and len(title) <= _LONGEST_HEADLINE
-    return as_sentence(title) if is_fit and evidence.item is None else ""
+    return as_sentence(title) if is_fit and not evidence.is_round_up else ""
 
 
 def photo_date_sentence(evidence: Evidence) -> str:

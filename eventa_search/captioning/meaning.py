@@ -20,10 +20,10 @@ from eventa_search.text.ngrams import lower_tokens
 Entail = Callable[[Sequence[tuple[str, str]]], Floats]
 
 # Probabilities: of entailment, which clears a sentence, and of contradiction, which condemns it.
-SURE_SUPPORT, SURE_CONTRADICTION = 0.9, 0.9
+SURE_SUPPORT, SURE_CONTRADICTION = 0.98, 0.5
 # How much better a sentence must be implied with its names changed, as a logarithm of the odds.
-LEAST_GAIN = 3.0
-_MOST_REPAIRS = 4
+LEAST_GAIN = 2.0
+_MOST_REPAIRS = 3
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from eventa_search.captioning import frames, wire
 from eventa_search.captioning.evidence import Evidence
@@ -65,11 +66,14 @@ def continued(said: list[str], evidence: Evidence, words: int) -> str:
 
 def _attempts(evidence: Evidence) -> Iterator[tuple[Story, bool]]:
     """The story under ever looser rules, and whether a caption may then digress."""
-    gallery = [s for s in evidence.passages if s not in evidence.story]
-    story = Story(evidence.story, today=_today(evidence), gallery=gallery)
+    gallery = [passage for passage in evidence.passages if passage not in evidence.text]
+    read = partial(
+        Story, evidence.story, today=_today(evidence), whole=evidence.item and evidence.text
+    )
+    story = read(gallery=gallery)
     yield story, False
     yield story, True
-    yield Story(evidence.story, today=_today(evidence), lenient=True), True
+    yield read(lenient=True), True
 
 
 def _today(evidence: Evidence) -> str | None:

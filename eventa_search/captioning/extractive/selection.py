@@ -31,7 +31,7 @@ EACH_SKIPPED_FIRST = 0.98
 # A full name alone does not say who someone is, as the article did when it brought them in.
 STRANGER = 0.95
 # What it gains by its first fact from a passage that fits the photo.
-NEAR_THE_PHOTO = 1.5
+NEAR_THE_PHOTO = 2.5
 # Words that only a frame has are valued as if the story first used them in this sentence.
 _FRAME_RANK = 8
 

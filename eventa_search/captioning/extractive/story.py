@@ -47,7 +47,8 @@ class Fact:
 class Story:
     """With `lenient`, sentences that may be photo captions count as statements too.
 
-    `today` is the day of publication, and `gallery` holds captions that follow the text.
+    `today` is the day of publication, and `gallery` holds captions that follow the text. If the
+    text is a part of `whole`, that gives the full names of its people.
     """
 
     def __init__(
@@ -56,9 +57,10 @@ class Story:
         *,
         today: str | None = None,
         gallery: Sequence[str] = (),
+        whole: str | None = None,
         lenient: bool = False,
     ) -> None:
-        self._today = today
+        self._today, self._whole = today, whole
         self.sentences = [*split_sentences(text), *gallery]
         self.finder = NameFinder(self.sentences)
         self.kinds = [
@@ -71,6 +73,8 @@ class Story:
 
     @cached_property
     def people(self) -> People:
+        if self._whole:
+            return Story(self._whole).people
         return People(
             self.of_kind(Kind.STATEMENT, Kind.ASIDE, Kind.SPEECH, Kind.UNSURE), self.finder
         )

@@ -54,7 +54,8 @@ class Prompts:
         """`request.photo` goes with the prompt, so leave it out for a model that cannot see."""
         settings, evidence = self._settings, request.evidence
         if evidence.item is not None:
-            evidence = replace(evidence, text=evidence.item, title="", item=None)
+            title = "" if evidence.is_round_up else evidence.title
+            evidence = replace(evidence, text=evidence.item, title=title, item=None)
         values = {
             "evidence": _only(settings.sources, evidence)
             if template in _OF_THE_CAPTION

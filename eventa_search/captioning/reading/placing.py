@@ -9,20 +9,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from eventa_search.arrays import Floats
+from eventa_search.captioning.extractive.retelling import retold
 from eventa_search.captioning.extractive.statements import Kind
 from eventa_search.captioning.extractive.story import Story
 from eventa_search.captioning.reading.items import Item
 from eventa_search.captioning.reading.stems import stems
 from eventa_search.captioning.seeing.sight import Sight
+from eventa_search.text.ngrams import count_words
 from eventa_search.text.passages import passage_spans
 from eventa_search.text.sentences import sentence_spans, split_sentences
 
 _PASSAGE_WORDS = 60
 # A clip model reads about this many words at once, and each reading costs the same.
-WINDOW_WORDS, MOST_READINGS, _MOST_GALLERY_READINGS = 40, 24, 8
+_WINDOW_WORDS, _MOST_READINGS, _MOST_GALLERY_READINGS = 50, 24, 8
 # The weights, beside 1 for a standard deviation of the clip model's cosines.
-BY_CAPTION, BY_POSITION, POSITION_SPREAD = 4.0, 2.0, 0.2
-_SHORTEST_ITEM = 8
+_BY_CAPTION, _BY_POSITION, _POSITION_SPREAD = 4.0, 1.5, 0.2
+# In words. Nine news reports in ten are shorter than a long article.
+_SHORTEST, _LONG_ARTICLE, _SECTION_WORDS = 8, 1500, 160
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,19 @@ def fitting_passages(text: str, gallery: Sequence[str], clues: Clues) -> tuple[s
     return tuple(dict.fromkeys(found))
 
 
+def section_around(text: str, passages: Sequence[str]) -> str | None:
+    """The paragraphs from the photo's passage on, in an article too long for its lead to serve."""
+    start = text.find(passages[-1]) if passages else -1
+    if count_words(text) < _LONG_ARTICLE or count_words(text[: max(start, 0)]) < _SECTION_WORDS:
+        return None
+    first, end = text.rfind("\n", 0, start) + 1, start + len(passages[-1])
+    for paragraph in re.compile(r"$", re.MULTILINE).finditer(text, end):
+        end = paragraph.end()
+        if count_words(text[first:end]) >= _SECTION_WORDS:
+            break
+    return text[first:end]
+
+
 def fitting_item(items: Sequence[Item], length: int, clues: Clues) -> str:
     """The first item if nothing is known of the photo, and none if what is known fits none."""
     stories = [item for item in items if _tells_something(item)]
@@ -65,13 +81,13 @@ def _tells_something(item: Item) -> bool:
     kinds = Story(item.text, lenient=True).kinds
     is_told = Kind.STATEMENT in kinds or Kind.PHOTO_CAPTION in kinds
     is_greeting = re.match(r"(?:Here(?:['’]s| is| are)|Welcome|Today is|Hello)\b", item.text)
-    return is_told and not is_greeting and len(item.text.split()) >= _SHORTEST_ITEM
+    return is_told and not is_greeting and len(item.text.split()) >= _SHORTEST
 
 
 def _seen_passage(text: str, gallery: Sequence[str], clues: Clues) -> list[str]:
     story = Story(text)
     spans = _windows(text, story)
-    slides = [split_sentences(caption)[0] for caption in gallery]
+    slides = [first for caption in gallery if retold(first := split_sentences(caption)[0])]
     if clues.sight and len(slides) > _MOST_GALLERY_READINGS:
         order = np.argsort(-_likeness(slides, clues.sight.subjects), kind="stable")
         slides = [slides[number] for number in order[:_MOST_GALLERY_READINGS]]
@@ -81,16 +97,19 @@ def _seen_passage(text: str, gallery: Sequence[str], clues: Clues) -> list[str]:
 
 
 def _windows(text: str, story: Story) -> list[tuple[int, int]]:
-    """Runs of statements. What may be a photo's caption stands alone."""
+    """Runs of the reporter's own sentences. A caption of the page stands alone."""
     windows: list[tuple[int, int]] = []
     is_open = False
     for (start, end), kind in zip(sentence_spans(text), story.kinds, strict=True):
-        is_statement = kind is Kind.STATEMENT
-        if is_statement and is_open and len(text[windows[-1][0] : end].split()) <= WINDOW_WORDS:
+        is_caption = kind in (Kind.PHOTO_CAPTION, Kind.UNSURE) and bool(retold(text[start:end]))
+        is_prose = kind in (Kind.STATEMENT, Kind.UNSURE) and not is_caption
+        if is_prose and is_open and count_words(text[windows[-1][0] : end]) <= _WINDOW_WORDS:
             windows[-1] = (windows[-1][0], end)
-        elif is_statement or (kind in (Kind.PHOTO_CAPTION, Kind.UNSURE) and end - start > 40):
+        elif is_caption or (is_prose and count_words(text[start:end]) >= _SHORTEST):
             windows.append((start, end))
-        is_open = is_statement
+        else:
+            is_prose = False
+        is_open = is_prose
     return windows
 
 
@@ -98,15 +117,15 @@ def _fits(texts: Sequence[str], spans: Floats, clues: Clues, story: Story) -> Fl
     """`spans` holds where each text starts and ends, from 0 to 1, or NaN."""
     likeness = _likeness(texts, clues.caption)
     # One word in common may be chance, so it takes two rare ones to earn the whole weight.
-    scores = BY_CAPTION * likeness / max(likeness.max(), 2 * math.log(1 + len(texts)))
+    scores = _BY_CAPTION * likeness / max(likeness.max(), 2 * math.log(1 + len(texts)))
     if clues.position is not None:
         gaps = np.maximum(spans[:, 0] - clues.position, clues.position - spans[:, 1]).clip(0)
-        scores += BY_POSITION * np.nan_to_num(np.exp(-gaps / POSITION_SPREAD), nan=0.5)
+        scores += _BY_POSITION * np.nan_to_num(np.exp(-gaps / _POSITION_SPREAD), nan=0.5)
     if clues.sight is None:
         return scores
     hints = _likeness(texts, clues.sight.subjects)
     promise = np.nan_to_num(1 - spans[:, 0], nan=1) / 10 + scores + hints / (hints.max() or 1)
-    read = np.argsort(-promise, kind="stable")[:MOST_READINGS]
+    read = np.argsort(-promise, kind="stable")[:_MOST_READINGS]
     cosines = clues.sight.cosines([story.people.unnamed(texts[number]) for number in read])
     seen = np.full(len(texts), -np.inf)
     seen[read] = (cosines - cosines.mean()) / (cosines.std() or 1)

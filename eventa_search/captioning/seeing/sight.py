@@ -70,7 +70,7 @@ class Sight:
         cosines = self.vocabulary.cosines(kind, self.photo)
         best = max(cosines, key=lambda detail: cosines[detail])
         is_dressed = kind == "clothes" and any(
-            word in phrase for word in (" in ", "wearing", " of ")
+            word in phrase for word in (" in ", "wearing", "face")
         )
         return None if is_dressed or stems(best) & stems(phrase) else best
 

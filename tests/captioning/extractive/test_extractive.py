@@ -64,7 +64,8 @@ def test_a_cutline_is_two_sentences_at_most():
 def test_alt_text_says_what_is_visible_only_when_the_publisher_did():
     assert write(photo=LIFEBOAT, style="alt", words=20) == LIFEBOAT.caption
     assert write(style="alt", words=20) == (
-        'The image is from a June 2019 news story headlined "Marta Voss wins storm-hit Harbour Cup."'
+        "The image is from a June 2019 news story headlined "
+        '"Marta Voss wins storm-hit Harbour Cup."'
     )
 
 
