@@ -33,7 +33,7 @@ def test_every_sentence_of_the_default_points_at_the_article_as_given(caption):
         ("Voss beat Jonas Reed by 15 minutes.", ("Jonas Reed", "15")),
         ("Marta Calder won.", ("Marta Calder",)),
         ("The race ended in Lisbon on Tuesday.", ("Lisbon", "Tuesday")),
-        ("Voss won on June 14, 2019.", ("June 14, 2019",)),
+        ("Voss won on June 15, 2019.", ("June 15, 2019",)),
         ("Voss won in 2018 with seven crew.", ("2018", "seven")),
         ("The prize was 14 million pounds.", ("14 million",)),
     ],

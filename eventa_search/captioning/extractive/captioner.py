@@ -27,7 +27,7 @@ _WORDS_A_STATEMENT_READ = 6
 _FRAME_SHARE, _PHOTO_SHARE = 0.4, 0.6
 # A story that holds together at this share of its length is better than a full one that wanders.
 _ENOUGH = 0.88
-_STATEMENTS_FOR_A_CUTLINE = 3
+_STATEMENTS_FOR_A_CUTLINE, _SHARED_WITH_A_HEADLINE = 6, 3
 # A fact with this share of its words in the caption already only says them again.
 _SAID = 0.7
 _NEW_IN_A_HEADLINE = 0.6
@@ -105,12 +105,19 @@ def _cutline(evidence: Evidence, words: int) -> str:
     seen = own or [*map(frames.without_opening, photo_words.description_sentences(evidence)[:1])]
     seen = [*(photo_words.with_place_and_date(text, evidence) for text in seen[:1]), *seen[1:]]
     seen = seen[: sentences_that_fit(seen, words, "cutline")]
+    headline = frames.headline_of(evidence) if evidence.verified else ""
+    headlined = [*seen, headline] if headline and not _repeats(headline, seen) else seen
     for opening in [seen] if own or evidence.photo_date else [seen, []]:
         if len(opening) < STYLE_SENTENCES["cutline"] and (text := _news(opening, evidence, words)):
-            return text
-    headline = frames.headline_of(evidence) if evidence.verified else ""
-    sentences = [*seen, headline] if headline and not _repeats(headline, seen) else seen
-    return " ".join(sentences) or _alt(evidence, words)
+            # An anecdote tells a reader less than the headline does.
+            is_anecdote = not (own or evidence.item) and _lacks_the_news(text, headline)
+            return " ".join(headlined) if is_anecdote else text
+    return " ".join(headlined) or _alt(evidence, words)
+
+
+def _lacks_the_news(text: str, headline: str) -> bool:
+    title = stems(headline)
+    return len(title) > _SHARED_WITH_A_HEADLINE and len(title & stems(text)) <= 1
 
 
 def _news(opening: list[str], evidence: Evidence, words: int) -> str:
@@ -136,10 +143,17 @@ def _news(opening: list[str], evidence: Evidence, words: int) -> str:
 
 
 def _gist(evidence: Evidence, story: Story) -> set[int]:
-    """The lead, unless the photo's own caption has nothing in common with it."""
-    lead, own = set(story.numbers(Kind.STATEMENT)[:1]), stems(evidence.photo_caption or "")
-    is_apart = own and not any(own & stems(story.sentences[number]) for number in lead)
-    return (_near_the_photo(evidence, story) if is_apart else None) or lead
+    """The statements that tell the news, as the headline does, and not an opening anecdote.
+
+    Or those near the photo, if its own caption has nothing in common with them.
+    """
+    title = stems(frames.headline_of(evidence)) if evidence.item is None else frozenset()
+    first = story.numbers(Kind.STATEMENT)[:_STATEMENTS_FOR_A_CUTLINE]
+    gist = [n for n in first if len(title & stems(story.sentences[n])) >= _SHARED_WITH_A_HEADLINE]
+    gist = first[:1] if gist[:1] in (first[:1], []) else gist
+    own = stems(evidence.photo_caption or "")
+    is_apart = own and not any(own & stems(story.sentences[n]) for n in [*first[:1], *gist])
+    return (_near_the_photo(evidence, story) if is_apart else None) or set(gist)
 
 
 def _about_the_photo(evidence: Evidence, words: int) -> list[str]:

@@ -46,6 +46,7 @@ _STEPS = {"last": -1, "this": 0, "next": 1}
 _NEAR = {"yesterday": -1, "last night": -1, "tomorrow": 1}
 # A day with no year is taken for this year's only so near to the story.
 _NEAR_DAYS = 31
+_REACH = 6
 
 
 def with_absolute_dates(sentence: str, today: str | None, *, is_past: bool = False) -> str:
@@ -108,9 +109,17 @@ def _is_fixed(found: re.Match[str], before: str, after: str) -> bool:
     owns = found["owns"] or found["night_owns"] or found["unit_owns"]
     if found["on"]:
         return before.endswith("Mail ") or bool(re.match(rf",? (?:\d\d? )?(?:{_MONTH})\b", after))
+    if (found["near"] or "").lower() == "today" and (owns or not _is_by_an_event(before, after)):
+        return True
     is_title = found["near"] and found[0][0].isupper() and before
     is_name = not owns and found["weekday"] and _FIXED_AFTER.match(after)
     return bool(is_title or is_name or _FIXED_BEFORE.search(before) or after.startswith(" of "))
+
+
+def _is_by_an_event(before: str, after: str) -> bool:
+    """With no past or future verb close by, "today" is as often "nowadays"."""
+    close = " ".join([*before.split()[-_REACH:], *after.split()[:1]])
+    return bool(PAST_VERB.search(close) or _FUTURE.search(close))
 
 
 def _tense(before: str, after: str, is_past: bool) -> str:
@@ -137,9 +146,7 @@ def _when(found: re.Match[str], today: date, tense: str) -> str | None:
     if found["unit"]:
         return _period(found["unit"], _STEPS[found["step"].lower()], today)
     if near := (found["near"] or found["night"] or "").lower():
-        # "Today" is as often "nowadays".
-        is_nowadays = near == "today" and (tense == "present" or found["owns"])
-        return None if is_nowadays else str(today + timedelta(_NEAR.get(near, 0)))
+        return str(today + timedelta(_NEAR.get(near, 0)))
     back = (today.weekday() - WEEKDAYS.index(found["weekday"])) % 7
     which = (found["which"] or "").lower().strip()
     # Six days away may be one day the other way in the writer's time zone, so it is never used.
@@ -174,8 +181,6 @@ def _reworded(found: re.Match[str], before: str, after: str, when: str | None) -
     is_noun = not found["on"] and (_TAKES_A_DATE.search(before) or _is_subject(before, after))
     is_noun = is_noun or re.search(rf"\b(?:{_MONTH})(?: \d\d?)? $", before)
     if found["owns"] or found["night_owns"] or found["unit_owns"]:
-        if when is None and found["near"]:
-            return before + found[0] + after
         words = f"{found['on'] or ''}the {spoken_date(when) if when else ''}".rstrip()
     elif when and is_noun and not (found["unit"] or "").startswith("week"):
         words = spoken + (_comma(after) if is_day else "")

@@ -8,7 +8,7 @@ from itertools import islice
 from eventa_search.captioning.extractive import references
 from eventa_search.captioning.extractive.statements import is_finished
 from eventa_search.captioning.reading.stems import stems
-from eventa_search.text.entities import MONTHS, NameFinder
+from eventa_search.text.entities import MONTHS, WEEKDAYS, NameFinder
 from eventa_search.text.ngrams import count_words
 from eventa_search.text.sentences import sentence_spans, split_sentences
 
@@ -19,7 +19,8 @@ _TIME = r"\d\d?(?:[.:]\d\d ?(?:[ap]\.?m\.?)?|(?: ?[ap]\.?m\.?))(?: (?:[A-Z]{1,3}
 _MARK = re.compile(
     rf"(?:^|(?<=[.!?\"”)] )|(?<=[a-z.\"”)]))(?P<date>{_DATE})(?:-(?P<end>{_DATE}))?(?: [-–—]+|:)\s"
     rf"|^(?P<heading>{_DATE})$"
-    rf"|^(?P<time>{_TIME})(?: ?[-–—:]+\s|$| (?=[A-Z]))|[•▪] ?|^(?:\d\d?[.)]|[-*]) ",
+    rf"|^(?P<time>{_TIME})(?: ?[-–—:]+\s|$| (?=[A-Z]))|[•▪] ?|^(?:\d\d?[.)]|[-*]) "
+    rf"|\b(?:{'|'.join(WEEKDAYS)})(?=[A-Z][a-z])",
     re.MULTILINE,
 )
 _TITLE_CUE = re.compile(
@@ -126,7 +127,10 @@ def _opening(mark: re.Match[str] | None) -> str:
 
 def _as_clause(text: str, title: str, finder: NameFinder) -> str:
     """A life's timeline leaves out its subject: "Visits Kabul." That is whom the headline names."""
-    lowered, subject = text[0].lower() + text[1:], re.match(r"[A-Z]\w+ [A-Z]\w+\b", title)
+    lowered, subject = (
+        text[0].lower() + text[1:],
+        re.match(r"[A-Z]\w+(?: [A-Z]\w+|(?=[,:]))", title),
+    )
     first = re.split(r"\W", text)[0]
     if not first[1:].islower() and first != "A":
         return text
