@@ -16,15 +16,12 @@ SHOW = Article(
     "show",
     "Town gallery opens winter exhibition",
     "The town gallery opened its winter exhibition with works by local painters.\n"
-    + "\n".join(
-        f"{where} of the gallery exhibition, curators who had worked all night with the painters "
-        f"of the town hung a {colour} {shape}."
-        for where, colour, shape in [
-            ("In the hall", "red", "circle"),
-            ("On the stairs", "blue", "stripe"),
-            ("In the attic", "green", "circle"),
-        ]
-    ),
+    "Curators who had worked all night with three ladders and a borrowed drill in the cold of the "
+    "entrance hall at last hung a red circle.\n"
+    "Children from a nearby school, whose teacher had brought them by bus for an afternoon of "
+    "drawing on the stairs, said they liked a blue stripe.\n"
+    "A collector from overseas, who had come to buy landscapes for a new hotel beside the "
+    "harbour, paid thousands of pounds for a green circle.",
     images=[Photo("red", caption="Curators were proud.")],
 )
 
@@ -63,7 +60,7 @@ def test_the_photo_gives_the_opening_and_chooses_the_sentences(searcher, kind):
     seen = "a {} {}.".format(*kind)
     result = searcher.caption_article("show", shapes.draw(*kind), trust=True, words=45)
     assert result.text.startswith(f"The image shows {seen} The town gallery opened")
-    assert result.text.endswith(f"hung {seen}") and result.warnings == ()
+    assert result.text.endswith(seen) and result.warnings == ()
 
 
 def test_alt_text_says_only_what_is_visible(searcher):
