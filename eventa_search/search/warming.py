@@ -11,6 +11,7 @@ from eventa_search.errors import RecipeError
 from eventa_search.search.context import SearchContext
 from eventa_search.search.filters.selection import Selection
 from eventa_search.search.photos.pipeline import PhotoPipeline
+from eventa_search.search.seeing import sight_of
 from eventa_search.search.tracing.pipeline import SourcePipeline
 
 _log = logging.getLogger(__name__)
@@ -24,7 +25,8 @@ def warm_up(context: SearchContext) -> None:
     every_link = Selection().of_links(context)
     _try("Searching", lambda: PhotoPipeline(context).search([text], 10, every_link)[0].warnings)
     _try("Tracing", lambda: SourcePipeline(context).search([photo], 1)[0].warnings)
-    CaptionWriter(context.recipe.caption.captioner, context.recipe.caption, context.models)
+    CaptionWriter(context.recipe.caption.captioner, context.recipe, context.models)
+    sight_of(context, photo, None, [])
 
 
 def _try(task: str, ask: Callable[[], tuple[str, ...]]) -> None:

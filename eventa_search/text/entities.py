@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from eventa_search.text.ngrams import FUNCTION_WORDS, word_set
@@ -61,6 +61,10 @@ class NameFinder:
             return False
         return word.lower() in FUNCTION_WORDS or self._inside[word.lower()] > self._inside[word]
 
+    def is_known(self, name: str) -> bool:
+        """Whether the article gives the name's last word a capital within a sentence."""
+        return bool(self._inside[name.split()[-1]])
+
     def _without_opener(self, run: list[re.Match[str]]) -> list[re.Match[str]]:
         first = run[0][0]
         if not _opens(run[0]) or (not first[1:].islower() and len(first) > 1):
@@ -72,6 +76,13 @@ class NameFinder:
         is_a_role = is_a_role or bool(re.search(r"-[a-z]+$", first) and len(run) > 1)
         unproved = not self._inside[first] and (len(run) == 1 or is_a_role)
         return run[1:] if unproved or self.is_common(first) else run
+
+
+def with_names(sentence: str, changes: Mapping[Name, str]) -> str:
+    """The sentence with other words in the place of some of its names."""
+    for name in sorted(changes, key=lambda name: -name.start):
+        sentence = sentence[: name.start] + changes[name] + sentence[name.end :]
+    return sentence
 
 
 def main_names(sentences: list[str], finder: NameFinder, limit: int) -> list[str]:

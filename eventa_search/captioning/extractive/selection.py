@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from eventa_search.captioning.extractive.dating import days_in
 from eventa_search.captioning.extractive.people import People
 from eventa_search.captioning.extractive.salience import (
     MOST_MENTIONS,
@@ -30,7 +31,7 @@ EACH_SKIPPED_FIRST = 0.98
 # A full name alone does not say who someone is, as the article did when it brought them in.
 STRANGER = 0.95
 # What it gains by its first fact from a passage that fits the photo.
-NEAR_THE_PHOTO = 1.5
+NEAR_THE_PHOTO = 2.5
 # Words that only a frame has are valued as if the story first used them in this sentence.
 _FRAME_RANK = 8
 
@@ -103,14 +104,20 @@ class Selector:
         if facts:
             self._worth, self._rarity = salience.worth(grams), salience.rarity(grams)
 
-    def write(self, length: Length, most_facts: int) -> str:
-        """The best caption, with its facts in the story's order. Empty if no fact fits."""
+    def write(
+        self, length: Length, most_facts: float = math.inf, start_at: Collection[int] = ()
+    ) -> str:
+        """The best caption, with its facts in the story's order. Empty if no fact fits.
+
+        One whose first fact is among the sentences `start_at` is better than any other.
+        """
         starts = [self._start(opening) for opening in self._openings] if self._facts else []
         drafts: list[_Draft] = []
         for _, wordings in itertools.groupby(self._facts, key=lambda fact: fact.number):
             unfinished = [draft for draft in starts + drafts if len(draft.facts) < most_facts]
             drafts += [new for fact in wordings for new in self._extended(unfinished, fact, length)]
             drafts = _best_of_each_length(drafts, length)
+        drafts = [draft for draft in drafts if draft.facts[0].number in start_at] or drafts
         best = max(drafts, key=lambda d: math.log(d.score) - length.miss(d.words), default=None)
         return best.text if best else ""
 
@@ -124,7 +131,7 @@ class Selector:
         )
 
     def _start(self, opening: str) -> _Draft:
-        piece, people = self._piece(opening), self._people.named_in_full(opening)
+        piece, people = self._piece(opening), self._people.named_in_full(opening) | days_in(opening)
         sums = self._added(np.zeros((1, len(piece.grams)), np.intp), piece)[0]
         return _Draft(None, piece, (), piece.words, sums, 0.0, 1.0, people, len(self._places))
 
@@ -152,7 +159,7 @@ class Selector:
 
     def _flow(self, draft: _Draft, fact: Fact) -> float:
         """How well the caption would read with this fact next. 0 if it would not make sense."""
-        if not fact.bare <= draft.people or fact.spelled_out & draft.people:
+        if not fact.bare <= draft.people or (fact.spelled_out | fact.new_days) & draft.people:
             return 0
         flow = draft.flow * (1 if fact.is_whole else CUT)
         is_near = fact.number in self._near
@@ -181,6 +188,9 @@ def _jump(draft: _Draft, fact: Fact, is_near: bool) -> float:
         return 0
     if not draft.facts:
         return NO_LEAD * EACH_SKIPPED_FIRST**fact.number
+    if fact.is_retold:
+        # It was written to stand alone, wherever the page has it.
+        return CUT
     skipped = 0 if is_near else fact.number - draft.facts[-1].number - 1
     return JUMP * EACH_SKIPPED**skipped
 

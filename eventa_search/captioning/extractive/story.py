@@ -1,15 +1,17 @@
 """An article's text as the facts that a caption may state."""
 
 import itertools
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from eventa_search.captioning.extractive import references
+from eventa_search.captioning.extractive.dating import days_in, with_absolute_dates
 from eventa_search.captioning.extractive.people import People
+from eventa_search.captioning.extractive.retelling import retold
 from eventa_search.captioning.extractive.statements import Kind, sort_sentences
 from eventa_search.captioning.extractive.trimming import shorter_forms
-from eventa_search.text.entities import Name, NameFinder
+from eventa_search.text.entities import NameFinder, with_names
 from eventa_search.text.ngrams import FUNCTION_WORDS, lower_tokens
 from eventa_search.text.sentences import split_sentences
 
@@ -18,6 +20,7 @@ _LONGEST_PRONOUN_CHAIN = 3
 # A name in the first characters of a sentence is what the sentence is about.
 _OPENING = 60
 _ECHO = 0.65
+_STATEMENTS_A_CAPTION = 2
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Fact:
     is_lead: bool = False
     is_whole: bool = True
     leans_on_previous: bool = False
+    is_retold: bool = False
     assumed_nouns: frozenset[str] = frozenset()
     # Words of the names that it opens with. After a jump, one must be familiar, unless None.
     topics: frozenset[str] | None = frozenset()
@@ -36,13 +40,28 @@ class Fact:
     bare: frozenset[str] = frozenset()
     spelled_out: frozenset[str] = frozenset()
     introduces: frozenset[str] = frozenset()
+    # Days that it spells out, and that must not have been given yet.
+    new_days: frozenset[str] = frozenset()
 
 
 class Story:
-    """With `lenient`, sentences that may be photo captions count as statements too."""
+    """With `lenient`, sentences that may be photo captions count as statements too.
 
-    def __init__(self, text: str, *, lenient: bool = False) -> None:
-        self.sentences = split_sentences(text)
+    `today` is the day of publication, and `gallery` holds captions that follow the text. If the
+    text is a part of `whole`, that gives the full names of its people.
+    """
+
+    def __init__(
+        self,
+        text: str,
+        *,
+        today: str | None = None,
+        gallery: Sequence[str] = (),
+        whole: str | None = None,
+        lenient: bool = False,
+    ) -> None:
+        self._today, self._whole = today, whole
+        self.sentences = [*split_sentences(text), *gallery]
         self.finder = NameFinder(self.sentences)
         self.kinds = [
             Kind.STATEMENT if lenient and kind is Kind.UNSURE else kind
@@ -50,24 +69,52 @@ class Story:
         ]
 
     def of_kind(self, *kinds: Kind) -> list[str]:
-        return [self.sentences[number] for number in self._numbers(*kinds)]
+        return [self.sentences[number] for number in self.numbers(*kinds)]
 
     @cached_property
     def people(self) -> People:
+        if self._whole:
+            return Story(self._whole).people
         return People(
             self.of_kind(Kind.STATEMENT, Kind.ASIDE, Kind.SPEECH, Kind.UNSURE), self.finder
         )
 
     def facts(self, limit: int = 25, also: Collection[int] = ()) -> list[Fact]:
         """Every wording of the first `limit` statements, and of those in `also`, in order."""
-        numbers = self._numbers(Kind.STATEMENT)
+        numbers = self.numbers(Kind.STATEMENT)
         wanted = numbers[:limit] + [number for number in numbers[limit:] if number in also]
         # An aside can be reached only by reading on from the lead.
         wanted = sorted(
-            wanted + [n for n in self._numbers(Kind.ASIDE) if n < self._lead + limit / 4]
+            wanted + [n for n in self.numbers(Kind.ASIDE) if n < self._lead + limit / 4]
         )
         fresh = (number for number in wanted if not self._echoes(number))
-        return [fact for number in fresh for fact in self._wordings(number)]
+        facts = [fact for number in fresh for fact in self._wordings(number)]
+        captions = self.numbers(Kind.PHOTO_CAPTION, Kind.UNSURE)
+        for number in captions:
+            if number in also or number in captions[: limit // _STATEMENTS_A_CAPTION]:
+                facts += self._retold(number)
+        return sorted((new for fact in facts for new in self._dated(fact)), key=lambda f: f.number)
+
+    def _retold(self, number: int) -> Iterator[Fact]:
+        """Every person in it must be known or named in full, as in any other fact."""
+        if text := retold(self.sentences[number]):
+            fact = self._fact(text, number, is_whole=True)
+            names = (word for name in self.finder.names(text) for word in name.text.split())
+            topics = frozenset(names) - FUNCTION_WORDS
+            if not fact.leans_on_previous:
+                yield from self._with_names(replace(fact, is_retold=True, topics=topics))
+
+    def _dated(self, fact: Fact) -> Iterator[Fact]:
+        """A day is given once, as a full name is, and then left out."""
+        text = with_absolute_dates(fact.text, self._today) if self._today else fact.text
+        days = days_in(text) - days_in(fact.text)
+        bare = with_absolute_dates(fact.text, None) if days else text
+        dated = replace(fact, text=text, introduces=fact.introduces | days)
+        if len(days) != 1 or bare == fact.text:
+            yield dated
+        else:
+            yield replace(dated, new_days=days)
+            yield replace(fact, text=bare, bare=fact.bare | days)
 
     def _echoes(self, number: int) -> bool:
         """Whether the sentence only says again what one just before it said."""
@@ -77,12 +124,12 @@ class Story:
         )
         return any(len(own & words) > _ECHO * len(own) for words in earlier)
 
-    def _numbers(self, *kinds: Kind) -> list[int]:
+    def numbers(self, *kinds: Kind) -> list[int]:
         return [number for number, kind in enumerate(self.kinds) if kind in kinds]
 
     @cached_property
     def _lead(self) -> int:
-        return self._numbers(Kind.STATEMENT, Kind.ASIDE, Kind.SPEECH)[0]
+        return next(iter(self.numbers(Kind.STATEMENT, Kind.ASIDE, Kind.SPEECH)), 0)
 
     def _wordings(self, number: int) -> Iterator[Fact]:
         whole = references.without_connective(self.sentences[number])
@@ -137,13 +184,10 @@ class Story:
             for strangers in map(frozenset, itertools.combinations(known, count)):
                 yield replace(
                     fact,
-                    text=self._spell_out(fact.text, [bare[surname] for surname in strangers]),
+                    text=with_names(
+                        fact.text, {bare[s]: self.people.full_names[s] for s in strangers}
+                    ),
                     bare=frozenset(bare if fact.number != self._lead else known) - strangers,
                     spelled_out=strangers,
                     introduces=frozenset(mentions),
                 )
-
-    def _spell_out(self, text: str, surnames: list[Name]) -> str:
-        for name in sorted(surnames, key=lambda name: -name.start):
-            text = text[: name.start] + self.people.full_names[name.text] + text[name.end :]
-        return text
