@@ -51,10 +51,8 @@ def filters(work: Path, index: Path, queries: Path, count: int) -> None:
     """Time each filter beside none, and hold each approximate ranker to an exact search."""
     texts = [query.text for query in read_labelled_queries(queries)[: count + 1]]
     with Searcher(index) as searcher:
-        for kind, search in {
-            "photos": searcher.search_images,
-            "articles": searcher.search_articles,
-        }.items():
+        searches: list[Callable[..., object]] = [searcher.search_images, searcher.search_articles]
+        for kind, search in zip(("photos", "articles"), searches, strict=True):
             asks: dict[str, Callable[[str], object]] = {"no filter": search}
             asks |= {share: partial(search, where=[each]) for share, each in FILTERS.items()}
             asks["must"] = partial(search, must=["prime minister"])

@@ -69,9 +69,7 @@ def search(
     if as_json:
         print_json(hits)
     elif as_csv:
-        from eventa_search.search.desk.table import article_table, photo_table
-
-        say((article_table if articles else photo_table)(hits).replace("\r\n", "\n").rstrip("\n"))
+        _print_table(hits, articles)
     else:
         _list(hits, articles, explain)
 
@@ -87,6 +85,13 @@ def _about_absent_words(hits: Hits[Any]) -> list[str]:
     return [lacking + "."] * bool(named) + [f"Did you mean: {hits.suggestion}"] * bool(
         hits.suggestion
     )
+
+
+def _print_table(hits: Hits[Any], articles: bool) -> None:
+    from eventa_search.search.desk.table import article_table, photo_table
+
+    table = article_table(hits) if articles else photo_table(hits)
+    say(table.replace("\r\n", "\n").removesuffix("\n"))
 
 
 def _show_counts(counts: dict[str, int]) -> None:

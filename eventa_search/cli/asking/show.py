@@ -43,9 +43,11 @@ def show(index: Path, id: str, only_photo: bool, as_json: bool, images: Path | N
 def _find(
     searcher: "eventa_search.Searcher", id: str, only_photo: bool
 ) -> "FullArticle | PhotoHit":
-    for read in [searcher.photo] if only_photo else [searcher.full_article, searcher.photo]:
-        with suppress(NotIndexedError):
-            return read(id)
+    with suppress(NotIndexedError):
+        if not only_photo:
+            return searcher.full_article(id)
+    with suppress(NotIndexedError):
+        return searcher.photo(id)
     kinds = "photo" if only_photo else "article or photo"
     raise NotIndexedError(
         f"the index has no {kinds} with the id {id!r}. `search` finds file names."
