@@ -64,6 +64,7 @@ class SearchContext:
         manifest = snapshot.manifest
         base = self._named_recipe or stored_recipe(manifest.recipe, manifest.tuned)
         self.recipe: Recipe = overridden(base, self._overrides)
+        self.position_trust = manifest.position_trust
         self._unchanged_stages = base.stages
         self.models.use_commits(manifest.commits())
         self.shared_scores: dict[Hashable, dict[Hashable, float]] | None = None

@@ -32,9 +32,7 @@ def few_photos(candidates: PhotoCandidates) -> Column:
 
 def position(candidates: PhotoCandidates) -> Column | None:
     links, articles = candidates.tables.links, candidates.articles.candidates
-    trust = np.where(
-        links.stated[candidates.links], 1, candidates.context.snapshot.manifest.position_trust
-    )
+    trust = np.where(links.stated[candidates.links], 1, candidates.context.position_trust)
     if not trust.any() or not articles.passage_scores:
         return None
     raw = np.zeros(len(candidates.links))

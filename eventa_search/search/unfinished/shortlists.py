@@ -27,6 +27,8 @@ from eventa_search.search.photos.pipeline import PhotoPipeline
 from eventa_search.search.unfinished.awaited import Question, awaited_stages
 
 _NEEDING_NO_VECTORS = ("article", "few_photos", "position", "caption")
+# Whether a photo's place means anything is tested only at the end. As a guide it does no harm.
+_UNTESTED_POSITION_TRUST = 0.5
 
 
 def encode_for_articles(context: SearchContext, texts: Sequence[str], allowed: Mask) -> None:
@@ -103,7 +105,10 @@ def _by_words(context: SearchContext) -> SearchContext | None:
         if name not in {*lexical, *ARTICLE_SIGNALS, *_NEEDING_NO_VECTORS}
     }
     wider = {"photos.articles": recipe.articles.depth, "photos.join": "sum"}
-    return context.under([overridden(recipe, unused | wider | {"photos.article_signal": ""})])[0]
+    [by_words] = context.under([overridden(recipe, unused | wider | {"photos.article_signal": ""})])
+    if context.snapshot.manifest.adapter is None:
+        by_words.position_trust = _UNTESTED_POSITION_TRUST
+    return by_words
 
 
 def _read_where_it_is(context: SearchContext, photo: StoredPhoto, *, size: int) -> Image.Image:
