@@ -49,7 +49,6 @@ def searcher(tmp_path_factory):
         ({"must": ["mills"]}, MILLS),
         ({"without": ["rugby league", "mill"]}, {"rally"}),
     ],
-    ids=str,
 )
 def test_photos_are_filtered_alike_in_searching_and_browsing(searcher, filters, expected):
     assert set(image_ids(searcher.search_images("crowd", **filters))) == expected
