@@ -30,17 +30,20 @@ def is_blank(pixels: Pixels) -> bool:
     return bool((detail > _FAINTEST_MARK).mean() < _LEAST_MARKED)
 
 
-def shares_a_photograph(original: Pixels, agreeing: Mask, *, in_middle: bool = True) -> bool:
-    """Whether the detail that agrees includes a photograph's texture, `in_middle` too.
+def shares_a_photograph(original: Pixels, agreeing: Mask, pasted: Mask | None = None) -> bool:
+    """Whether the detail that agrees includes a photograph's texture, in the middle too.
 
     A frame, a letterhead or a caption bar may be a photograph, but it keeps to the edges.
-    `original` is the overlap with `TEXTURE_SIDE` squared pixels, and `agreeing` is of any size.
+    `original` is the overlap with `TEXTURE_SIDE` squared pixels, and the masks are of any size. The
+    part of the middle that is `pasted` over is not asked to agree.
     """
     height, width = original.shape[:2]
     agrees = cv2.resize((~grown(~agreeing, _SPILL)).astype(np.uint8), (width, height)) > 0
     evidence = agrees & _textured(original)
-    parts = (evidence, _middle(evidence)) if in_middle else (evidence,)
-    return all(part.mean() >= _LEAST_TEXTURE for part in parts)
+    visible = 1.0 if pasted is None else 1 - _middle(pasted).mean()
+    return bool(
+        evidence.mean() >= _LEAST_TEXTURE and _middle(evidence).mean() >= _LEAST_TEXTURE * visible
+    )
 
 
 def has_broad_shapes(pixels: Pixels) -> bool:

@@ -21,12 +21,15 @@ from eventa_search.matching.plainness import (
     shares_a_photograph,
 )
 from eventa_search.matching.registration import lay_over, shared_polygon, tighten
+from eventa_search.matching.repainting import grown
 from eventa_search.search.tracing.proving import copy_proof
 from eventa_search.search.tracing.query import QueryPhoto
 
 # With more of it changed, what is left may be only a template that two pictures share.
 _MOST_CHANGED = 0.48
 _LEAST_OF_A_RECTANGLE, _DETAIL_EVERYWHERE = 0.9, 0.97
+# Detail is compared in windows, so none agrees this near to a change.
+_REACH = 14
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,7 @@ def _is_the_same_but_for_parts(differences: Differences) -> bool:
     if not is_window and rest.of_area >= _DETAIL_EVERYWHERE:
         return True
     pixels = View(overlay.original, np.eye(3)).scaled(TEXTURE_SIDE / DIFFERENCES_SIDE).pixels
-    return shares_a_photograph(pixels, rest.agreeing, in_middle=is_window)
+    return shares_a_photograph(pixels, rest.agreeing, None if is_window else grown(changed, _REACH))
 
 
 def _is_the_same_plain_picture(views: list[View], original: View, matrix: Floats) -> bool:
