@@ -7,6 +7,7 @@ from eventa_search.captioning.caption import Sentence
 from eventa_search.captioning.evidence import Evidence
 from eventa_search.captioning.extractive.captioner import ExtractiveCaptioner, continued
 from eventa_search.captioning.extractive.dating import with_absolute_dates
+from eventa_search.captioning.frames import is_file_photo
 from eventa_search.captioning.grounding import Grounds
 from eventa_search.captioning.language import LANGUAGES
 from eventa_search.captioning.length import sentences_that_fit
@@ -71,8 +72,10 @@ class Editor:
         evidence, is_extractive = request.evidence, isinstance(captioner, ExtractiveCaptioner)
         split = LANGUAGES[evidence.language].split
         texts = split(_text(captioner, request))
-        if request.style == "cutline" and evidence.language == "english" and not is_extractive:
-            texts = [with_absolute_dates(text, evidence.date) for text in texts]
+        if request.style == "cutline" and evidence.language == "english":
+            # What the extractive captioner has left cannot be resolved, nor can an old photo's day.
+            today = None if is_extractive or is_file_photo(evidence) else evidence.date
+            texts = [with_absolute_dates(text, today) for text in texts]
         warnings = []
         try:
             kept, dropped = self._grounded(texts, request, grounds, by_meaning=not is_extractive)

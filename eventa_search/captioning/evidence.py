@@ -1,5 +1,6 @@
 """What is known about a photo and its article, gathered once for any captioner."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from eventa_search.captioning.extractive.statements import Kind
@@ -24,6 +25,7 @@ from eventa_search.values import Article, Description, Photo
 MOST_CHARACTERS = 100_000
 _MOST_ENTITIES = 12
 _SUMMARY_SENTENCES = 3
+_CLOSING_CREDIT = re.compile(r"(?<=[.!?\"”]) \(((?=[^()]*(?:/|Photo|Getty))[^()]{2,100})\)\.?$")
 
 
 @dataclass(frozen=True)
@@ -102,10 +104,16 @@ def gather_evidence(
         language=language,
         item=item,
         is_round_up=bool(parts),
-        credit=_credit(said),
+        credit=_credit(said) or without_credit(clues.caption)[1],
         photo_place=_field(said, "place", "location"),
         alt_text=_field(said, "alt_text"),
     )
+
+
+def without_credit(caption: str) -> tuple[str, str | None]:
+    """A wire's caption, and the credit in brackets that it ends with."""
+    credit = _CLOSING_CREDIT.search(caption)
+    return (caption[: credit.start()], credit[1]) if credit else (caption, None)
 
 
 def _field(said: Description, *names: str) -> str | None:

@@ -39,8 +39,10 @@ class _Line:
 
     @cached_property
     def keys(self) -> frozenset[str]:
-        dated = keys(self.dated) if self.dated != self.text else ()
-        return keys(self.text).union(dated, *(claim.keys for claim in figures(self.text)))
+        # A caption of the page may be retold in the past tense, which settles its day.
+        retold = with_absolute_dates(self.text, self.today, is_past=True) if self.today else ""
+        wordings = (keys(text) for text in {self.dated, retold} - {self.text, ""})
+        return keys(self.text).union(*wordings, *(claim.keys for claim in figures(self.text)))
 
     def as_premise(self, as_written: bool) -> str:
         if self.original.field in _DATE_LABELS:

@@ -11,10 +11,14 @@ def date_note(text: str, evidence: Evidence) -> str:
     """Empty if the text is dated already. The day of publication is given as no more than that."""
     if evidence.language != "english":
         return ""
-    years = {int(year) for year in re.findall(r"\b[12]\d{3}\b", text)}
     if photo_date := evidence.photo_date:
         label = "File photo from" if is_file_photo(evidence) else "Photo dated"
-        return "" if int(photo_date[:4]) in years else f"{label} {spoken_date(photo_date)}."
+        # A year that only the news has does not date the photo.
+        has_own_year = all(
+            photo_date[:4] in words for words in (text, evidence.photo_caption or "")
+        )
+        is_dated = has_own_year or spoken_date(photo_date) in text
+        return "" if is_dated else f"{label} {spoken_date(photo_date)}."
     has_a_day = re.search(r"(?:[A-Z]\w+ \d\d?,|\d [A-Z]\w+) [12]\d{3}\b", text)
     if not evidence.date or has_a_day:
         return ""

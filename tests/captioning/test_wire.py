@@ -30,6 +30,14 @@ def test_an_older_photo_has_its_own_date_and_its_weekday_is_not_the_storys():
     assert cutline(replace(old, caption=None)).endswith("File photo from March 2, 2015.")
 
 
+def test_the_storys_year_does_not_date_an_older_photo_of_that_year():
+    assert cutline(Photo("p", date="2019-01-05")).endswith("File photo from January 5, 2019.")
+
+
+def test_an_undated_article_loses_its_weekday():
+    assert cutline(None, replace(REGATTA, date=None)).startswith(f"{NEWS}, beating")
+
+
 def test_the_day_of_publication_is_not_passed_off_as_the_events():
     article = Article("a", "Bridge", "The council has closed the old bridge.", "2020-02-03")
     assert cutline(None, article) == f"{article.content} Published February 3, 2020."
@@ -37,7 +45,9 @@ def test_the_day_of_publication_is_not_passed_off_as_the_events():
 
 def test_a_credit_that_the_caption_has_is_not_repeated():
     photo = Photo("p", caption="Voss waves. (Ann Lee/AP)", metadata={"credit": "AP"})
-    assert cutline(photo).count("AP") == 1
+    assert cutline(photo).startswith(f"Voss waves. {NEWS}") and cutline(photo).count("AP") == 1
+    assert cutline(replace(photo, metadata={})).endswith("(Ann Lee/AP)")
+    assert cutline(photo, captioner=Says("Voss waves. (Ann Lee/AP)")).count("AP") == 1
     assert cutline(replace(photo, caption="Voss holds a map")).endswith("(AP)")
 
 

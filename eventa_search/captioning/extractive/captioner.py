@@ -158,9 +158,8 @@ def _gist(evidence: Evidence, story: Story) -> set[int]:
 
 def _about_the_photo(evidence: Evidence, words: int) -> list[str]:
     """Only the publisher's caption, or a description made from the photo, says what is in it."""
-    sentences = photo_words.caption_sentences(evidence) + photo_words.description_sentences(
-        evidence
-    )
+    sentences = photo_words.caption_sentences(evidence)
+    sentences += photo_words.description_sentences(evidence)
     kept = sentences[: sentences_that_fit(sentences, words, "story")]
     is_dated = evidence.photo_date is None or evidence.photo_date[:4] in " ".join(kept)
     return kept if is_dated else [*kept, frames.photo_date_sentence(evidence)]

@@ -3,7 +3,7 @@
 import re
 
 from eventa_search.captioning import frames
-from eventa_search.captioning.evidence import Evidence
+from eventa_search.captioning.evidence import Evidence, without_credit
 from eventa_search.captioning.extractive.dating import has_year, spoken_date, with_absolute_dates
 from eventa_search.captioning.extractive.statements import as_sentence
 from eventa_search.text.sentences import split_sentences
@@ -18,8 +18,8 @@ def caption_day(evidence: Evidence) -> str | None:
 
 
 def caption_sentences(evidence: Evidence) -> list[str]:
-    """The publisher's caption, with its "on Tuesday" turned into a date."""
-    sentences = split_sentences(as_sentence(evidence.photo_caption or ""))
+    """The publisher's caption, less its credit, with its "on Tuesday" turned into a date."""
+    sentences = split_sentences(as_sentence(without_credit(evidence.photo_caption or "")[0]))
     return [with_absolute_dates(text, caption_day(evidence), is_past=True) for text in sentences]
 
 
