@@ -178,8 +178,10 @@ def _reworded(found: re.Match[str], before: str, after: str, when: str | None) -
     spoken = spoken_date(when) if when else ""
     if is_day and found["time"]:
         spoken = f"the {found['time']} of {spoken}"
-    is_noun = not found["on"] and (_TAKES_A_DATE.search(before) or _is_subject(before, after))
-    is_noun = is_noun or re.search(rf"\b(?:{_MONTH})(?: \d\d?)? $", before)
+    is_noun = bool(
+        re.search(rf"\b(?:{_MONTH})(?: \d\d?)? $", before)
+        or (not found["on"] and (_TAKES_A_DATE.search(before) or _is_subject(before, after)))
+    )
     if found["owns"] or found["night_owns"] or found["unit_owns"]:
         words = f"{found['on'] or ''}the {spoken_date(when) if when else ''}".rstrip()
     elif when and is_noun and not (found["unit"] or "").startswith("week"):

@@ -32,7 +32,6 @@ class Fact:
     is_lead: bool = False
     is_whole: bool = True
     leans_on_previous: bool = False
-    is_retold: bool = False
     assumed_nouns: frozenset[str] = frozenset()
     # Words of the names that it opens with. After a jump, one must be familiar, unless None.
     topics: frozenset[str] | None = frozenset()
@@ -42,6 +41,8 @@ class Fact:
     introduces: frozenset[str] = frozenset()
     # Days that it spells out, and that must not have been given yet.
     new_days: frozenset[str] = frozenset()
+    # It was a caption of the page, which needs nothing before it.
+    is_retold: bool = False
 
 
 class Story:
