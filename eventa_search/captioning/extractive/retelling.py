@@ -47,6 +47,7 @@ _CLAUSE = re.compile(r"\b(?=(?:as|while|after|before|when|where|and) )")
 _UNTURNED = re.compile(
     r"\b(?:s?he|it) [a-z]+[^s ]s\b(?<! was)|\bthey (?!\w+ed\b|were\b)"
     r"|(?:\b[A-Z]\w+|,| and) [a-z]+[^sa ]s (?:the|an?|to|his|her|its)\b"
+    r"|\b(?:team|side) (?!\w+ed |won |lost |beat |against |during |after )[a-z]{5,} (?:an?|the)\b"
 )
 _SHORTEST, _LONGEST = 7, 36
 
