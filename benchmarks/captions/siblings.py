@@ -27,12 +27,13 @@ _FEWEST_PICTURES = 3
 @click.argument("index", type=click.Path(exists=True, path_type=Path))
 @click.argument("truth", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.argument("images", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def main(index: Path, truth: Path, images: Path) -> None:
+@click.option("--sections", "most", type=click.IntRange(min=1), help="Only the first so many.")
+def main(index: Path, truth: Path, images: Path, most: int | None) -> None:
     rows = read_labelled_queries(truth)
     sections = defaultdict(list)
     for number, row in enumerate(rows):
         sections[row.article_id].append(number)
-    groups = [group for group in sections.values() if len(group) >= _FEWEST_PICTURES]
+    groups = [group for group in sections.values() if len(group) >= _FEWEST_PICTURES][:most]
     numbers = [number for group in groups for number in group]
     cider = CiderD([row.text for row in rows])
     encoder = ModelPool().encoder(TextStage(model=SMALL_TEXT_ENCODER))
