@@ -15,7 +15,7 @@ from eventa_search.captioning.seeing.vocabulary import Detail, Encode, Subject, 
 # These are in standard deviations of the photo's cosines with the subjects, so that they suit any
 # model. A subject must stand out from the rest. A detail must stand out from the next of its kind,
 # and must better the phrase.
-LEAST_LEAD, _LEAST_MARGIN, _LEAST_GAIN = 3.0, 0.65, 0.5
+LEAST_LEAD, _LEAST_MARGIN, _LEAST_GAIN = 2.5, 0.65, 0.5
 # What a subject gains if the article has all its words.
 _BY_THE_ARTICLE = 0.5
 _DETAILS: dict[Subject, tuple[Detail, ...]] = {
