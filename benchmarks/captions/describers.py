@@ -1,8 +1,8 @@
 """Two ways to say what a photo shows: phrases that `clip` ranks, and a vision-language model.
 
-TRUTH holds captions of the photos in IMAGES, which are named by its rows' ids. A description is judged by a text encoder,
-which neither way uses: by its cosine to its photo's caption, and by that caption's rank among all.
-The descriptions are written to WORK, to be read beside the photos.
+TRUTH holds captions of the photos in IMAGES, which are named by its rows' ids. A description is
+judged by a text encoder, which neither way uses: by its cosine to its photo's caption, and by that
+caption's rank among all. The descriptions are written to WORK, to be read beside the photos.
 """
 
 import time

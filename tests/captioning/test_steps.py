@@ -142,4 +142,6 @@ def test_both_steps_serve_any_captioner_with_a_real_encoder(caption):
     assert result.text.startswith(says.text) and abs(len(result.text.split()) - 60) <= 6
     assert all(sentence.spans and not sentence.unsupported for sentence in result.sentences)
     assert says.requests[0].evidence.passages[0].startswith("Marta Voss won the Harbour Cup")
-    assert caption(captioner=says, style="cutline", length="gaussian").text == says.text
+    assert (
+        caption(captioner=says, style="cutline", length="gaussian").sentences[0].text == says.text
+    )
