@@ -107,7 +107,8 @@ def test_copies_that_went_their_own_ways_do_not_share_a_cache(tiny_index):
 def test_cached_copies_go_with_their_store(tiny_index, retire, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(cache := tmp_path / "cache"))
     _edit_manifests(tiny_index, _as_if_by_a_later_lucene)
-    ranked(tiny_index)
+    with Searcher(tiny_index) as searcher:
+        assert [hit.article_id for hit in searcher.search_articles(must="Report 3")] == ["a3"]
     assert files(cache)
     retire(tiny_index)
     assert not files(cache)

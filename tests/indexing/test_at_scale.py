@@ -28,7 +28,12 @@ def test_workers_build_what_one_process_does(tmp_path, monkeypatch, two_workers)
     write(tmp_path / "shared", added, stages=["bm25"])
     assert ranked(tmp_path / "shared") == ranked(tmp_path / "alone")
     [part] = (tmp_path / "shared").glob("*/built/*/*-lucene")
-    assert sorted(folder.name for folder in part.iterdir()) == ["articles", "passages"]
+    assert {folder.name for folder in part.iterdir()} == {
+        "articles",
+        "contents",
+        "title",
+        "captions",
+    }
 
 
 def test_a_killed_worker_is_one_clear_error(two_workers):

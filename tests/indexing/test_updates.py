@@ -75,7 +75,7 @@ def test_after_many_deletes_compact_returns_the_space(tiny_index):
     before = info(tiny_index)["bytes"]
     compact(tiny_index)
     # What stays is mostly SQLite's empty pages, and a hash for each takedown.
-    assert info(tiny_index)["bytes"] < before / 6
+    assert info(tiny_index)["bytes"] < min(before / 2, 450_000)
 
 
 def test_compact_erases_deleted_replaced_and_abandoned_text(tiny_index, tiny_recipe):

@@ -7,7 +7,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from eventa_search import EventaError
+from eventa_search import EventaError, Searcher
 from eventa_search.index.vectors.projection import Projection
 from eventa_search.indexing.amending import amending
 from tests.support import tiny_text
@@ -43,14 +43,18 @@ def _first(path, pattern):
 @pytest.mark.parametrize("harm", [remove, cut, alter_start, alter_end])
 @pytest.mark.parametrize(
     ("pattern", "kind"),
-    [("*.cfs", "derived"), ("*.faiss", "derived"), ("slots.npy", "derived"), ("*.vec", "vectors")],
+    [
+        *((name, "derived") for name in ("*.cfs", "contents/entries", "*.faiss", "slots.npy")),
+        ("*.vec", "vectors"),
+    ],
 )
 def test_damage_is_found_and_mended(tiny_index, pattern, kind, harm, encoded):
     before = ranked(tiny_index)
     harm(_first(tiny_index, pattern))
-    if harm in (remove, cut) or (harm is alter_start and kind == "derived"):
+    has_a_header = kind == "derived" and "entries" not in pattern
+    if harm in (remove, cut) or (harm is alter_start and has_a_header):
         with pytest.raises(EventaError, match="index check --repair"):
-            ranked(tiny_index)
+            Searcher(tiny_index).search_articles("river", must="Report 3")
     [damage] = check(tiny_index)
     assert damage.kind == kind
     assert repair(tiny_index) == [damage]

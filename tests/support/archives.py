@@ -73,7 +73,8 @@ def ranked(path, **options):
 
 
 def files(folder):
-    return {f.relative_to(folder): f.read_bytes() for f in folder.rglob("*") if f.is_file()}
+    found = (file for file in folder.rglob("*") if file.is_file() and file.suffix != ".lock")
+    return {file.relative_to(folder): file.read_bytes() for file in found}
 
 
 def _ranker_scores(hit):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -98,7 +99,8 @@ class Selection:
             for phrase in phrases:
                 if (index := context.lexical()) is None:
                     raise RecipeError("must and without need the index to have a BM25 stage.")
-                allowed &= spread(rows_with(context.tables, index, phrase)) == is_wanted
+                find = partial(rows_with, context.tables, index, phrase)
+                allowed &= spread(context.remembered(("phrase", phrase), find)) == is_wanted
         return allowed
 
 
