@@ -25,9 +25,9 @@ EXISTING = click.Path(exists=True, path_type=Path)
 @click.argument("truth", type=EXISTING)
 def main(work: Path, index: Path, truth: Path) -> None:
     sources = {copy: min(ids) for copy, ids in read_truth(truth).qrels["image"].items()}
-    started = time.perf_counter()
+    started = time.process_time()
     groups = Index(index).duplicates()
-    seconds = time.perf_counter() - started
+    seconds = time.process_time() - started
     pairs = [pair for group in groups for pair in combinations(group, 2)]
     wrong = [(a, b) for a, b in pairs if sources.get(a, a) != sources.get(b, b)]
     found = sum(sources.get(a) == b or sources.get(b) == a for a, b in pairs)
@@ -37,7 +37,7 @@ def main(work: Path, index: Path, truth: Path) -> None:
         "copies with their source": round(found / len(sources), 3),
         "pairs": len(pairs),
         "right": round(1 - len(wrong) / max(len(pairs), 1), 3),
-        "seconds": round(seconds),
+        "CPU seconds": round(seconds),
     }
     report(work, {"work": "duplicates", **row})
 
