@@ -8,6 +8,7 @@ def test_json_holds_every_field_of_a_hit(cli, news_index):
     assert hit.keys() == {
         *("image_id", "path", "article_id", "score", "title", "date", "url", "passage", "signals"),
         *("metadata", "caption", "keywords", "credit", "photo_date", "photo_metadata"),
+        *("width", "height", "uses", "restrictions", "words", "duplicates"),
     }
     assert (hit["image_id"], hit["date"]) == ("flood-1", "2020-02-16T08:30:00Z")
     assert hit["signals"]["bm25"]["rank"] == 1

@@ -92,7 +92,7 @@ def test_a_query_of_100_000_characters_is_answered(searcher):
     ("text", "k", "message"),
     [
         (" \n", 1, "empty"),
-        (None, 1, "must be text"),
+        (7, 1, "must be text"),
         (b"river", 1, "must be text"),
         ("x" * 200_001, 1, "limit is 200,000"),
         ("river", 0, "1 or more"),

@@ -71,7 +71,7 @@ def test_an_article_holds_its_hits_passage_and_lists_its_photos(site):
 @pytest.mark.parametrize(
     ("path", "fields", "status", "cause"),
     [
-        ("/api/images", {}, 400, "q: it is required"),
+        ("/api/facets", {}, 400, "field: it is required"),
         ("/api/images", {"q": " "}, 400, "the query is empty"),
         ("/api/images", {"q": "x" * 200_001}, 400, "200,000"),
         ("/api/images", {"q": "cat", "k": 0}, 400, "k: "),

@@ -60,6 +60,8 @@ def test_a_search_is_filtered_switched_shared_and_gone_back_to(page, site):
     expect(headlines(page)).to_have_text(["Cat wins again"])
     link = copied(page, "Copy link")
     page.go_back()
+    expect(page.get_by_label("Since")).to_have_value("")
+    page.go_back()
     expect(page.locator(".card img")).to_have_count(len(hits))
     page.goto(link)
     expect(headlines(page)).to_have_text(["Cat wins again"])
@@ -85,7 +87,7 @@ def test_a_hit_is_found_opened_and_closed_by_keyboard_on_a_phone(page, site):
     page.keyboard.press("ArrowRight")
     expect(detail.locator("#detail-place")).to_have_text("2 of 2")
     page.keyboard.press("Escape")
-    expect(page.locator(".opener").first).to_be_focused()
+    expect(page.locator(".opener").nth(1)).to_be_focused()
 
 
 def test_an_edited_photo_is_traced_proved_and_captioned(page, site):

@@ -48,11 +48,11 @@ def test_a_tile_never_opens_another_photo_or_one_that_is_gone(page, index):
     ):
         detail = opened(page, image_id)
         expect(detail.get_by_role("alert")).to_contain_text(said)
-        expect(detail.locator("figure img, [download]")).to_have_count(0)
+        expect(detail.locator("figure img, a[href^='/api/photo']")).to_have_count(0)
     write(index, deleted=["a"])
     detail = opened(page, "side")
     expect(detail.get_by_role("alert")).to_contain_text("article is no longer in the archive")
-    expect(detail.locator("img, [download]")).to_have_count(0)
+    expect(detail.locator("img, a[href^='/api/photo']")).to_have_count(0)
 
 
 def test_an_opened_hit_has_todays_headline_and_all_its_rights(page, index):

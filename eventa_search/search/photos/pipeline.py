@@ -9,6 +9,7 @@ import numpy as np
 
 from eventa_search.arrays import Floats, Ints, Mask
 from eventa_search.hits import Hits, Signal
+from eventa_search.index.lucene.writing import CONTENTS
 from eventa_search.parallel import side_by_side
 from eventa_search.ranking.signals import Column, signals_of
 from eventa_search.recipes.base import implementation
@@ -17,6 +18,7 @@ from eventa_search.recipes.scorers import PhotoScorer
 from eventa_search.recipes.stages import ClipStage
 from eventa_search.search.articles.candidates import ArticleCandidates
 from eventa_search.search.articles.pipeline import ArticlePipeline, Rescored, Shortlist
+from eventa_search.search.articles.readings import LexicalReading
 from eventa_search.search.context import SearchContext
 from eventa_search.search.matches import Match
 from eventa_search.search.photos.candidates import PhotoCandidates
@@ -25,8 +27,6 @@ from eventa_search.search.photos.pixels import PixelReading, read_for_pixels
 from eventa_search.search.photos.signals import ARTICLE
 from eventa_search.search.scorers import Scorer
 from eventa_search.search.variants import fused_search
-
-_USES_READ = 50
 
 
 @dataclass(frozen=True)
@@ -178,18 +178,20 @@ class PhotoPipeline:
     def _best_use(
         self, reranked: Reranked, photo: int, pick: _Pick, allowed: Mask
     ) -> tuple[ArticleCandidates, int]:
-        """Of the articles that show a photo, the one that matches best, whichever found it."""
+        """The best of the photo's articles that share a word with the query, whichever found it."""
         uses = self._links.of_photos(np.array([photo]))
         rows = self._links.article[uses[allowed[uses] & ~self._links.by_card[uses]]]
-        if not len(rows) or rows.tolist() == [pick.articles.rows[pick.article]]:
+        query, rescored = reranked.shortlist.query, reranked.candidates.articles
+        words = query.reading(LexicalReading)
+        if not words or not len(rows) or rows.tolist() == [pick.articles.rows[pick.article]]:
             return pick.articles, pick.article
-        rescored = reranked.candidates.articles
-        ranked = rescored.order[np.isin(rescored.candidates.rows[rescored.order], rows)]
+        scores = words.index.field(CONTENTS).scores(words.query(), rows)
+        if not scores.any():
+            return pick.articles, pick.article
+        ranked = rescored.order[np.isin(rescored.candidates.rows[rescored.order], rows[scores > 0])]
         if len(ranked):
             return rescored.candidates, int(ranked[0])
-        rows = rows[np.argsort(self._tables.articles.earliest[rows], kind="stable")][:_USES_READ]
-        users = ArticleCandidates(self._tables, reranked.shortlist.query, rows)
-        return users, int(users.best(users.passage_match).argmax())
+        return ArticleCandidates(self._tables, query, rows[[scores.argmax()]]), 0
 
     def _picks(self, reranked: Reranked, allowed: Mask) -> Iterator[_Pick]:
         """The reranked photos, and then all the others in their articles' and page order."""
