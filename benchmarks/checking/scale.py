@@ -74,9 +74,10 @@ def build(large: Path, index: Path, others: tuple[Path, ...], photos: int) -> No
 @main.command()
 @click.argument("data", type=FOLDER)
 @click.argument("large", type=FOLDER)
-def trace(data: Path, large: Path) -> None:
+@click.option("--second-half", is_flag=True, help="Only rows 2, 4, 6 and so on.")
+def trace(data: Path, large: Path, second_half: bool) -> None:
     with (data / "truth.csv").open(newline="", encoding="utf-8-sig") as file:
-        rows = list(csv.DictReader(file))
+        rows = list(csv.DictReader(file))[slice(1, None, 2) if second_half else slice(None)]
     queries = [data / "queries" / f"{row['image_index']}.jpg" for row in rows]
     with _ANY_FILE, Searcher(large, recipe="default") as searcher:
         traces = searcher.batch_search_by_image(queries)
