@@ -23,7 +23,7 @@ RerankerName = Literal[AlignerName, "descriptions"]
 class GateSettings(Settings):
     """A query is sure when its best score, its lead and the entropy of its scores all pass.
 
-    Of a query that is not, a photo is aligned only if its score is `rivals` times the best or more.
+    Otherwise the leaders are aligned, and any photo that scores `rivals` times the best or more.
     """
 
     enabled: bool = True

@@ -15,6 +15,8 @@ from eventa_search.search.tracing.reranking.protocol import Reranker
 
 # A photo is the rival of another if its likeness to the query is at least this share of theirs.
 _RIVALRY = 0.75
+# A splice may resemble its donor far more than its host.
+_FEWEST_CONTENDERS = 8
 
 
 @dataclass(eq=False)
@@ -51,9 +53,9 @@ class Trace:
         that stands out in its view is likelier to be the source than any of those.
         """
         ranked = self.by_likeness()
-        near = [
-            c for c in ranked if c is ranked[0] or c.likeness >= gate.rivals * ranked[0].likeness
-        ]
+        rest = ranked[_FEWEST_CONTENDERS:]
+        near = ranked[:_FEWEST_CONTENDERS]
+        near += [c for c in rest if c.likeness >= gate.rivals * ranked[0].likeness]
         return near[:1] + sorted(near[1:], key=lambda candidate: -candidate.prominence)
 
     def suspects(self, settings: SourceSettings) -> list[Candidate]:
