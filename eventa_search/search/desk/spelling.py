@@ -28,11 +28,13 @@ _ALPHABETS = (
     "αβγδεζηθικλμνξοπρστυφχψω",
 )
 _ACCENTED = re.compile("[À-ɏḀ-ỿΆ-ΐά-ΰϊ-ώёЁ]")
-_SHORTEST, _LONGEST = 4, 30
-_STEMS_READ, _ARTICLES_READ, _CONTEXT_TERMS, _CONTEXT_ROWS = 5, 3, 30, 500
-# What it counts against a spelling that it is never a name, when the query's word is one, and what
+_SHORTEST, _LONGEST, _FORMS_WANTED = 4, 30, 5
+_STEMS_READ, _ARTICLES_READ, _CONTEXT_TERMS, _CONTEXT_ROWS = 6, 40, 30, 500
+# What it counts against a spelling that it is no name, when the query's word is one, and what
 # it counts for one that it stands with the query's other words. Both add to a log of its frequency.
 _NOT_A_NAME, _IN_CONTEXT = 5.0, 8.0
+# A letter can be left out in far fewer ways than it can be wrong, and the first is seldom either.
+_OMITTED, _FIRST_LETTER = 3.0, 3.0
 
 
 def respelling(tables: Tables, index: LexicalIndex, word: str, others: Sequence[str]) -> str | None:
@@ -58,12 +60,15 @@ def respelling(tables: Tables, index: LexicalIndex, word: str, others: Sequence[
             rarities = contents.rarities(telling)
             shared = rarities @ (contents.counts(telling, sample) > 0) / rarities.sum()
             score, sample = score + _IN_CONTEXT * shared.max(), sample[np.argsort(-shared)]
-        if score <= best or not (forms := _as_written(tables, sample, spellings[stem])):
+        if score + _OMITTED <= best or not (forms := _as_written(tables, sample, spellings[stem])):
             continue
-        is_a_name = not any(map(str.islower, forms))
-        score -= _NOT_A_NAME * (word[0].isupper() and not is_a_name)
+        score -= _NOT_A_NAME * word[0].isupper() * sum(map(str.islower, forms)) / len(forms)
+        form = max(forms, key=forms.count)
+        score += _OMITTED * (len(form) > len(word)) - _FIRST_LETTER * (
+            folded(form)[0] != folded(word)[0]
+        )
         if score > best:
-            best, chosen = score, max(forms, key=forms.count)
+            best, chosen = score, form
     return chosen
 
 
@@ -88,6 +93,8 @@ def _as_written(tables: Tables, rows: Ints, spellings: set[str]) -> list[str]:
         places += [] if text.isascii() else [found.start() for found in _ACCENTED.finditer(text)]
         words = (_word_at(text, place) for place in places if place > 0)
         forms += (word for word in words if value_key(word) in spellings)
+        if len(forms) >= _FORMS_WANTED:
+            break
     return forms
 
 
