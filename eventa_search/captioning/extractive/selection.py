@@ -109,7 +109,7 @@ class Selector:
     ) -> str:
         """The best caption, with its facts in the story's order. Empty if no fact fits.
 
-        One whose first fact is among the sentences `start_at` is better than any other.
+        If `start_at` numbers any sentences, the first fact must be one of them.
         """
         starts = [self._start(opening) for opening in self._openings] if self._facts else []
         drafts: list[_Draft] = []
@@ -117,7 +117,7 @@ class Selector:
             unfinished = [draft for draft in starts + drafts if len(draft.facts) < most_facts]
             drafts += [new for fact in wordings for new in self._extended(unfinished, fact, length)]
             drafts = _best_of_each_length(drafts, length)
-        drafts = [draft for draft in drafts if draft.facts[0].number in start_at] or drafts
+        drafts = [draft for draft in drafts if not start_at or draft.facts[0].number in start_at]
         best = max(drafts, key=lambda d: math.log(d.score) - length.miss(d.words), default=None)
         return best.text if best else ""
 
