@@ -35,7 +35,8 @@ def test_the_storys_year_does_not_date_an_older_photo_of_that_year():
 
 
 def test_an_undated_article_loses_its_weekday():
-    assert cutline(None, replace(REGATTA, date=None)).startswith(f"{NEWS}, beating")
+    text = cutline(None, replace(REGATTA, date=None))
+    assert text.startswith(NEWS) and "Sunday" not in text
 
 
 def test_the_day_of_publication_is_not_passed_off_as_the_events():

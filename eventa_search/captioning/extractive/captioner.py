@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from eventa_search.captioning import frames, wire
 from eventa_search.captioning.evidence import Evidence
@@ -25,8 +26,9 @@ _FEWEST_STATEMENTS_READ = 25
 _WORDS_A_STATEMENT_READ = 6
 # A frame may take this share of a story's words, and what is said of the photo this share.
 _FRAME_SHARE, _PHOTO_SHARE = 0.4, 0.6
-# A story that holds together at this share of its length is better than a full one that wanders.
-_ENOUGH = 0.88
+# Below the first share of its length a story may digress, and below the second it may use sentences
+# that could be other photos' captions.
+_ENOUGH = (0.88, 0.6)
 _STATEMENTS_FOR_A_CUTLINE, _SHARED_WITH_A_HEADLINE = 6, 3
 # A fact with this share of its words in the caption already only says them again.
 _SAID = 0.7
@@ -59,7 +61,7 @@ def continued(said: list[str], evidence: Evidence, words: int) -> str:
         limit = max(_FEWEST_STATEMENTS_READ, words // _WORDS_A_STATEMENT_READ)
         selector = _selector(story, evidence, said, openings, limit, may_digress=may_digress)
         drafts.append(selector.write(Length(words)) or openings[0])
-        if count_words(drafts[-1]) >= _ENOUGH * words:
+        if count_words(max(drafts, key=count_words)) >= _ENOUGH[may_digress] * words:
             break
     return max(drafts, key=count_words)
 
@@ -122,7 +124,8 @@ def _lacks_the_news(text: str, headline: str) -> bool:
 
 def _news(opening: list[str], evidence: Evidence, words: int) -> str:
     """The opening and the story's gist, with room for a note of the date if that is needed."""
-    for story, may_digress in _attempts(evidence):
+    # The headline is safer than a sentence that could be another photo's caption.
+    for story, may_digress in islice(_attempts(evidence), 2 if frames.headline_of(evidence) else 3):
         selector = _selector(
             story,
             evidence,
