@@ -197,7 +197,10 @@ def _reworded(found: re.Match[str], before: str, after: str, when: str | None) -
 
 
 def _is_subject(before: str, after: str) -> bool:
-    return not before and bool(re.match(r" (?:is|was|will|has|marks?|marked|saw|sees)\b", after))
+    opens_a_clause = not before or before.endswith(", ")
+    return opens_a_clause and bool(
+        re.match(r" (?:is|was|will|has|marks?|marked|saw|sees)\b", after)
+    )
 
 
 def _without(before: str, after: str) -> str:

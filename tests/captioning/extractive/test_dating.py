@@ -16,6 +16,7 @@ WEDNESDAY = "2017-06-14"
         ("It has been shut since Monday.", "It has been shut since June 12, 2017."),
         ("The dam broke yesterday.", "The dam broke on June 13, 2017."),
         ("She resigned today.", "She resigned on June 14, 2017."),
+        ("For us, Tuesday was hard.", "For us, June 13, 2017, was hard."),
         ("It was built last year.", "It was built in 2016."),
         ("She won this year's cup.", "She won the 2017 cup."),
         ("It was shut earlier this month.", "It was shut earlier in June 2017."),
