@@ -62,7 +62,7 @@ def traced_jobs(
     for image, source in opened:
         hits = Hits([source]) if source else next(traces)
         best = hits[0] if hits else None
-        warnings = (*(cautions(best) if best else ()), *hits.warnings)
+        warnings = (*(cautions(best.proof) if best else ()), *hits.warnings)
         jobs.append(CaptionJob(best.article_id if best else None, image, best, warnings))
     return jobs
 
@@ -104,6 +104,7 @@ class CaptionPipeline:
     def _task(self, job: CaptionJob, style: str, words: int, warnings: list[str]) -> Task:
         article = None if job.article_id is None else self._context.article(job.article_id)
         identity, record = self._identity(job, article), None
+        warnings += identity.cautions
         if job.source and not identity.proved and not self._tells_of_look_alikes:
             article = None
         if article:

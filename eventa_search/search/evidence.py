@@ -9,6 +9,7 @@ from eventa_search.arrays import Floats
 from eventa_search.errors import RecipeError
 from eventa_search.search.context import SearchContext
 from eventa_search.search.photos.adapters import fitting_position
+from eventa_search.search.tracing.answering.wording import cautions
 from eventa_search.search.tracing.candidate import Candidate
 from eventa_search.search.tracing.pipeline import SourcePipeline
 from eventa_search.search.tracing.query import QueryPhoto
@@ -27,6 +28,7 @@ class Identity:
 
     image_id: str | None = None
     proved: bool = False
+    cautions: tuple[str, ...] = ()
 
 
 def photo_record(context: SearchContext, article: Article, image_id: str | None) -> Photo | None:
@@ -81,8 +83,8 @@ def _plain_copy(context: SearchContext, rows: list[int], image: Image.Image) -> 
                 alike.append((distance, photo.id, original))
     for _, image_id, original in sorted(alike):
         guess = FrameReranker().compare(pose, original).guesses[0]
-        if verify(query, pose.picture, original, guess).proof:
-            return Identity(image_id, proved=True)
+        if proof := verify(query, pose.picture, original, guess).proof:
+            return Identity(image_id, proved=True, cautions=cautions(proof))
     return None
 
 
@@ -97,7 +99,7 @@ def _edited_copy(context: SearchContext, rows: list[int], image: Image.Image) ->
     (hits,) = tracer.search([image], 1)
     # A recipe that proves nothing has only likeness to go by.
     if hits and (hits[0].verified or not context.recipe.source.verifiers):
-        return Identity(hits[0].image_id, proved=bool(hits[0].verified))
+        return Identity(hits[0].image_id, bool(hits[0].verified), cautions(hits[0].proof))
     return Identity()
 
 

@@ -89,7 +89,9 @@ async def shortlist(
     service: Served, asked: Annotated[questions.ShortlistQuestion, Query()]
 ) -> Response:
     """A ZIP of the originals, with a table of their captions, credits and rights."""
-    chunks = await service.run(service.lanes.exports, lambda: packed(service.searcher, asked.id))
+    chunks = await service.run(
+        service.lanes.exports, lambda: packed(service.searcher, service.photos, asked.id)
+    )
     headers = {"Content-Disposition": "attachment; filename=shortlist.zip"}
     return StreamingResponse(chunks, headers=headers, media_type="application/zip")
 

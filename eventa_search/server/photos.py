@@ -32,20 +32,15 @@ class PhotoCache:
         """The bytes to send, and their media type."""
         if size == "large":
             return self._large(file, indexed, version, _LARGE_SIDE), "image/jpeg"
+        # Made for an original too: that proves the file a photo, which a text-only build does not.
+        thumbnail = self._thumbnail(file, indexed, version, _THUMBNAIL_SIDE)
         if size == "thumbnail":
-            return self._thumbnail(file, indexed, version, _THUMBNAIL_SIDE), "image/jpeg"
-        return original(file, indexed)
-
-
-def original(file: Path, indexed: bytes) -> tuple[bytes, str]:
-    """The file's bytes and media type, if it is still the one that was indexed."""
-    content = _as_indexed(file, indexed)
-    # This proves the file a photo, which a build of text alone does not.
-    open_photo(content, size=_THUMBNAIL_SIDE)
-    with opened(content) as image:
-        # A camera's JPEG with a second picture inside is an MPO, a type unknown to browsers.
-        kind = "JPEG" if image.format == "MPO" else str(image.format)
-    return content, Image.MIME.get(kind, "application/octet-stream")
+            return thumbnail, "image/jpeg"
+        content = _as_indexed(file, indexed)
+        with opened(content) as image:
+            # A camera's JPEG with a second picture inside is an MPO, a type unknown to browsers.
+            kind = "JPEG" if image.format == "MPO" else str(image.format)
+        return content, Image.MIME.get(kind, "application/octet-stream")
 
 
 def download_name(file: Path) -> str:

@@ -11,14 +11,14 @@ from typing import IO
 from eventa_search.errors import InputError
 from eventa_search.search.desk.table import photo_table
 from eventa_search.search.searcher import Searcher
-from eventa_search.server.photos import download_name, original, serving
+from eventa_search.server.photos import PhotoCache, download_name, serving, version_of
 
 MOST_BYTES = 2 * 10**9
 _TABLE = "captions.csv"
 _BYTES_A_CHUNK = 2**20
 
 
-def packed(searcher: Searcher, ids: Sequence[str]) -> Iterator[bytes]:
+def packed(searcher: Searcher, photos: PhotoCache, ids: Sequence[str]) -> Iterator[bytes]:
     """The whole ZIP is made first, so that a photo which cannot be had is an error, not a gap."""
     hits = [searcher.photo(id) for id in dict.fromkeys(ids)]
     files = [searcher.photo_file(hit.image_id) for hit in hits]
@@ -30,7 +30,7 @@ def packed(searcher: Searcher, ids: Sequence[str]) -> Iterator[bytes]:
         with zipfile.ZipFile(scratch, "w") as archive:
             for hit, name, (file, digest) in zip(hits, names, files, strict=True):
                 with serving(hit.image_id):
-                    content, _ = original(file, digest)
+                    content, _ = photos.read(file, digest, version_of(file, digest), "original")
                 archive.writestr(name, content)
             archive.writestr(_TABLE, photo_table(hits, names).encode("utf-8-sig", errors="replace"))
         unless_sent.pop_all()

@@ -190,7 +190,7 @@ def test_show_more_dates_counts_and_progress(page, tmp_path, tiny_recipe):
         Index(write(index, [Article("late", "Late", date="2020-03-03")])).finish()
         sent = []
         page.on("request", lambda request: sent.extend(re.findall("since=(.{10})", request.url)))
-        page.get_by_label("Since").press_sequentially("02022020")
+        page.get_by_role("textbox", name="Since").press_sequentially("02022020")
         expect(tiles(page)).to_have_count(1)
         assert sent == ["2020-02-02"]
         expect(page.locator("#holdings")).to_contain_text("31 articles")

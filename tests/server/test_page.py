@@ -56,16 +56,16 @@ def test_a_search_is_filtered_switched_shared_and_gone_back_to(page, site):
     expect(card.get_by_role("link")).to_have_attribute("href", "https://example.org/found")
 
     page.get_by_text("Articles", exact=True).click()
-    page.get_by_label("Since").fill("2013-01-01")
+    page.get_by_role("textbox", name="Since").fill("2013-01-01")
     expect(headlines(page)).to_have_text(["Cat wins again"])
     link = copied(page, "Copy link")
     page.go_back()
-    expect(page.get_by_label("Since")).to_have_value("")
+    expect(page.get_by_role("textbox", name="Since")).to_have_value("")
     page.go_back()
     expect(page.locator(".card img")).to_have_count(len(hits))
     page.goto(link)
     expect(headlines(page)).to_have_text(["Cat wins again"])
-    expect(page.get_by_label("Since")).to_have_value("2013-01-01")
+    expect(page.get_by_role("textbox", name="Since")).to_have_value("2013-01-01")
 
 
 def test_a_hit_is_found_opened_and_closed_by_keyboard_on_a_phone(page, site):

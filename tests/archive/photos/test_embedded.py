@@ -45,8 +45,9 @@ def test_iptc_and_exif_say_the_same_as_xmp(read):
         DateTimeOriginal="2021:03:04 18:30:00",
         OffsetTimeOriginal="+01:00",
     )
-    assert read(exif=block) == SAID
-    assert read(exif=block, xmp=xmp(date="2021-03-04T18:30:00")) == SAID
+    by_artist = SAID.over(Description(metadata={"creator": SAID.credit}))
+    assert read(exif=block) == by_artist
+    assert read(exif=block, xmp=xmp(date="2021-03-04T18:30:00")) == by_artist
 
 
 def test_each_field_comes_from_the_first_block_that_has_it(read):

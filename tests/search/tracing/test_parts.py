@@ -28,6 +28,7 @@ def test_a_splice_names_its_host_first_and_then_its_older_donor(searcher):
 def test_a_doctored_photos_caption_says_that_it_differs(searcher):
     [warning] = searcher.caption(tracing.spliced()).warnings
     assert "differs from the archive's photo at the right" in warning
+    assert warning in searcher.caption_article("garage", tracing.spliced()).warnings
 
 
 def test_each_picture_of_a_collage_has_its_own_uses(searcher):

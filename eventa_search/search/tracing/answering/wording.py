@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from eventa_search.hits import Picture, SourceHit
+from eventa_search.hits import Picture, Proof, SourceHit
 from eventa_search.imaging.boxes import area, place_of
 from eventa_search.search.tracing.answering.earliest import earliest_use
 from eventa_search.search.tracing.answering.grouping import Group
@@ -16,41 +16,41 @@ def described(
     label = "Your photo" if is_alone else f"The picture {place_of(group.region)}"
     earliest = earliest_use(copies, unchecked)
     differs = bool(earliest and earliest.hit.differs)
-    notes = changes_in(earliest.hit) if earliest else ("It was not found in the archive.",)
+    notes = changes_in(earliest.hit.proof) if earliest else ("It was not found in the archive.",)
     if group.pasted:
         label = f"The part {place_of(group.region)}"
         notes = ("It was taken from this other photo.",)
     return Picture(group.region, label, group.pasted, tuple(copies), earliest, differs, notes)
 
 
-def changes_in(hit: SourceHit) -> tuple[str, ...]:
+def changes_in(proof: Proof | None) -> tuple[str, ...]:
     """How the query differs from a verified hit, in sentences."""
-    if hit.proof is None:
+    if proof is None:
         return ()
     notes = []
-    if places := [*dict.fromkeys(map(place_of, hit.proof.altered))]:
+    if places := [*dict.fromkeys(map(place_of, proof.altered))]:
         notes.append(
             f"It differs from the archive's photo {_listed(places)}. It may be an edit of that "
             "photo, or another frame of the same scene."
         )
-    if edits := [edit for edit in hit.proof.edits if edit != "extended"]:
+    if edits := [edit for edit in proof.edits if edit != "extended"]:
         notes.append(f"It was {_listed(edits)}.")
-    if "extended" in hit.proof.edits:
+    if "extended" in proof.edits:
         notes.append("It shows more than the archive's photo, and the rest could not be compared.")
     return tuple(notes)
 
 
-def cautions(hit: SourceHit) -> tuple[str, ...]:
+def cautions(proof: Proof | None) -> tuple[str, ...]:
     """What must be said with any words that are taken from a hit's article."""
-    if hit.proof is None:
+    if proof is None:
         return ()
     said = (
-        [f"This photo is not the same as the archive's. {changes_in(hit)[0]}"]
-        if hit.differs
+        [f"This photo is not the same as the archive's. {changes_in(proof)[0]}"]
+        if proof.altered
         else []
     )
-    if area(hit.proof.region) < _MOST_OF_A_PART and "framed" not in hit.proof.edits:
-        said.append(f"The source accounts only for the part {place_of(hit.proof.region)}.")
+    if area(proof.region) < _MOST_OF_A_PART and "framed" not in proof.edits:
+        said.append(f"The source accounts only for the part {place_of(proof.region)}.")
     return tuple(said)
 
 
