@@ -30,6 +30,7 @@ from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.stages import ClipStage, TextStage
 from eventa_search.search.context import SearchContext
 from eventa_search.search.filters.selection import Selection
+from eventa_search.search.photos.pixels import PHOTOS_FETCHED
 
 EXISTING = click.Path(exists=True, path_type=Path)
 FILTERS = {"0.01%": "desk=rare", "1%": "desk=few", "50%": "desk=half"}
@@ -57,12 +58,17 @@ def filters(work: Path, index: Path, queries: Path, count: int) -> None:
             asks |= {share: partial(search, where=[each]) for share, each in FILTERS.items()}
             asks["must"] = partial(search, must=["prime minister"])
             asks["facet"] = partial(searcher.facets, "desk", articles=kind == "articles")
-            laps = [{name: seconds(ask, text) for name, ask in asks.items()} for text in texts]
+            # Whichever is asked first warms the caches for the others, so the order is shuffled.
+            orders = (random.Random(text).sample(list(asks), len(asks)) for text in texts)
+            laps = [
+                {name: seconds(asks[name], text) for name in order}
+                for text, order in zip(texts, orders, strict=True)
+            ]
             medians = {name: median(lap[name] for lap in laps[1:]) for name in asks}
             ratios = {name: round(each / medians["no filter"], 2) for name, each in medians.items()}
             first = {
                 "ms": round(1000 * medians["no filter"]),
-                "first filter s": round(laps[0]["0.01%"], 1),
+                "slowest first s": round(max(laps[0].values()), 1),
             }
             report(work, {"work": f"filtered {kind}", **ratios, **first})
     context = SearchContext(Snapshot.newest(IndexFolder(index)), ModelPool())
@@ -89,7 +95,7 @@ def recalls(context: SearchContext, texts: list[str], condition: str) -> dict[st
             found[record.name] = recall(index, vectors, passages, 400, NARROW)
         elif isinstance(stage, ClipStage):
             vectors = context.models.encoder(stage).encode_texts(texts)
-            found[record.name] = recall(index, vectors, photos, context.recipe.photos.nearest, None)
+            found[record.name] = recall(index, vectors, photos, PHOTOS_FETCHED, None)
     return found
 
 

@@ -10,6 +10,9 @@ from eventa_search.index.vectors.nearest import VectorIndex
 from eventa_search.recipes.stages import ClipStage
 from eventa_search.search.context import SearchContext
 
+# A text is about equally far from most photos, so a large index's codes rank them only roughly.
+PHOTOS_FETCHED = 1000
+
 
 @dataclass(frozen=True)
 class PixelReading:
@@ -35,7 +38,8 @@ def read_for_pixels(
             vectors = context.models.encoder(record.settings_of(ClipStage)).encode_texts(texts)
             nearest: list[Ints] = [np.empty(0, np.int64)] * len(texts)
             if settings.nearest:
-                nearest = [rows for rows, _ in index.search(vectors, settings.nearest, allowed)]
+                found = index.search(vectors, max(settings.nearest, PHOTOS_FETCHED), allowed)
+                nearest = [rows[: settings.nearest] for rows, _ in found]
             for of_text, vector, rows in zip(readings, vectors, nearest, strict=True):
                 of_text[name] = PixelReading(index, vector, rows)
     return readings
