@@ -26,7 +26,7 @@ demo: $(VENV)/runnable
 
 # The workers share the cores, so their idle threads must not spin.
 test: install
-	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
+	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check .

@@ -12,6 +12,14 @@ from tests.support import archives, hub, illustrated, news, shapes, tiny_text
 TOOLS = Path(__file__).absolute().parents[1] / "tools"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests share a worker, and so do all that wait for the slow `offline` fixture."""
+    for item in items:
+        group = "offline" if "offline" in item.fixturenames else item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _repeatable(tmp_path_factory):
     """Exact arithmetic, and a cache folder that is not the user's, apart from its models."""

@@ -58,7 +58,8 @@ def searcher(index):
 @pytest.mark.parametrize("kind", [("blue", "stripe"), ("green", "circle")])
 def test_the_photo_gives_the_opening_and_chooses_the_sentences(searcher, kind):
     seen = "a {} {}.".format(*kind)
-    result = searcher.caption_article("show", shapes.draw(*kind), trust=True, words=45)
+    # There is room for either shape's sentence, trimmed, and not for both.
+    result = searcher.caption_article("show", shapes.draw(*kind), trust=True, words=30)
     assert result.text.startswith(f"The image shows {seen} The town gallery opened")
     assert result.text.endswith(seen) and result.warnings == ()
 
