@@ -21,3 +21,9 @@ def ranges(bounds: Ints, chosen: Ints) -> Ints:
     lengths = bounds[chosen + 1] - bounds[chosen]
     starts = np.repeat(bounds[chosen] - (np.cumsum(lengths) - lengths), lengths)
     return starts + np.arange(lengths.sum())
+
+
+def mask_of(rows: Ints, size: int) -> Mask:
+    mask = np.zeros(size, bool)
+    mask[rows] = True
+    return mask

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eventa_search.arrays import Ints, Mask
+from eventa_search.arrays import mask_of
 from eventa_search.errors import InputError
 from eventa_search.search.articles.pipeline import ArticlePipeline
 from eventa_search.search.context import SearchContext
@@ -31,7 +31,7 @@ def facets(
     own, allowed = _of_articles(context, field), selection.of_articles(context)
     if text:
         [shortlist] = ArticlePipeline(context).shortlists([text], _DEPTH, allowed)
-        allowed = _mask(np.array(list(shortlist.rows.values()), np.int64), len(allowed))
+        allowed = mask_of(np.array(list(shortlist.rows.values()), np.int64), len(allowed))
     if own:
         return own.counts(allowed, np.arange(len(allowed)))
     return _of_links(context, field).counts(allowed[links.article], links.article)
@@ -50,7 +50,3 @@ def _of_articles(context: SearchContext, field: str) -> Column | None:
     if field_key(field) == DATE:
         return context.remembered("articles' years", Dates.of_articles(context.tables).years)
     return None if field_key(field) == LAST_USED else context.fields.of_articles(field)
-
-
-def _mask(rows: Ints, size: int) -> Mask:
-    return np.bincount(rows, minlength=size) > 0

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from eventa_search.arrays import Floats, Mask
+from eventa_search.arrays import Floats, Mask, mask_of
 from eventa_search.errors import NotIndexedError, RecipeError
 from eventa_search.hits import Hits, Signal
 from eventa_search.index.manifest import StageRecord
@@ -41,8 +41,7 @@ def similar_photos(context: SearchContext, like: "PhotoLike", allowed: Mask, k: 
     else:
         file = like if row is None else next(tables.stored_photos([row])).file(context.photo_root)
         vector = _encoded(context, name, file or like)
-    others = np.zeros(len(tables.usable_photos), bool)
-    others[links.photo[allowed & (links.photo != row)]] = True
+    others = mask_of(links.photo[allowed & (links.photo != row)], len(tables.usable_photos))
     [(rows, cosines)] = index.search(vector, k, others)
     uses = [earliest_first(tables, np.array([row])) for row in rows]
     matches = photo_matches(tables, [int(each[allowed[each]][0]) for each in uses])

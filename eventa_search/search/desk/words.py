@@ -23,8 +23,9 @@ class QueryWords:
 
     def __init__(self, context: SearchContext, text: str) -> None:
         self._context, self._text, self._index = context, text, context.lexical()
-        spellings = {word.lower(): word for word in reversed(WORD.findall(text))}
-        words = [spellings[low] for low in dict.fromkeys(map(str.lower, WORD.findall(text)))]
+        typed = WORD.findall(text)
+        spellings = {word.lower(): word for word in reversed(typed)}
+        words = [spellings[low] for low in dict.fromkeys(map(str.lower, typed))]
         words = words[:_MOST_WORDS] if self._index else []
         terms = analyse_each(words, self._index.analyser) if self._index else []
         self._terms = {word: found for word, found in zip(words, terms, strict=True) if found}

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from eventa_search.arrays import Ints, Mask, ranges
+from eventa_search.arrays import Ints, Mask, mask_of, ranges
 from eventa_search.text.folding import value_key
 
 _BETWEEN_ITEMS = re.compile(r"[,;|\n]")
@@ -49,12 +49,12 @@ class Column:
 
     @property
     def filled(self) -> Mask:
-        return self._rows(self.owners)
+        return mask_of(self.owners, self.rows)
 
     def having(self, codes: Iterable[int]) -> Mask:
         wanted = np.zeros(len(self.values.labels), bool)
         wanted[list(codes)] = True
-        return self._rows(self.owners[wanted[self.codes]])
+        return mask_of(self.owners[wanted[self.codes]], self.rows)
 
     def taken_by(self, chosen: Ints) -> "Column":
         """A column whose row n has the values of row `chosen[n]`."""
@@ -81,11 +81,6 @@ class Column:
         counts = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % span)
         found = [(self.values.labels[n], counts.item(n)) for n in np.flatnonzero(counts).tolist()]
         return dict(sorted(found, key=lambda entry: (-entry[1], entry[0])))
-
-    def _rows(self, some: Ints) -> Mask:
-        mask = np.zeros(self.rows, bool)
-        mask[some] = True
-        return mask
 
 
 def flattened(metadata: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from eventa_search.arrays import Floats, Ints, Mask
+from eventa_search.arrays import Floats, Ints, Mask, mask_of
 from eventa_search.dates import iso_date, time_span, utc_offset
 from eventa_search.index.catalogue.offsets import article_offsets, link_offsets
 from eventa_search.index.catalogue.tables import Tables
@@ -66,9 +66,8 @@ def last_used(tables: Tables, condition: Condition) -> Mask:
     links, dates, bound = tables.links, Dates.of_articles(tables), condition.value
 
     def in_any(articles: Mask) -> Mask:
-        photos = np.zeros(len(tables.usable_photos), bool)
-        photos[links.photo[articles[links.article] & ~links.by_card]] = True
-        return photos
+        shown = links.photo[articles[links.article] & ~links.by_card]
+        return mask_of(shown, len(tables.usable_photos))
 
     def meeting(operator: str) -> Mask:
         if operator in ("=", "!="):

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from eventa_search.arrays import Mask
+from eventa_search.arrays import Mask, mask_of
 from eventa_search.dates import DateLike, is_before, iso_date
 from eventa_search.errors import InputError, RecipeError
 from eventa_search.index.lucene.phrases import rows_with
@@ -70,18 +70,15 @@ class Selection:
             else:
                 of_photos.append(choice)
         if of_photos:
-            illustrated = np.zeros(len(allowed), bool)
-            illustrated[tables.links.article[_links_meeting(context, of_photos)]] = True
-            allowed &= illustrated
+            illustrated = tables.links.article[_links_meeting(context, of_photos)]
+            allowed &= mask_of(illustrated, len(allowed))
         return self._worded(context, allowed, lambda rows: rows)
 
     def _links(self, context: SearchContext) -> Mask:
         links, photos = context.tables.links, len(context.tables.usable_photos)
 
         def by_any(some: Mask) -> Mask:
-            chosen = np.zeros(photos, bool)
-            chosen[links.photo[some]] = True
-            return chosen[links.photo]
+            return mask_of(links.photo[some], photos)[links.photo]
 
         def with_cards(rows: Mask) -> Mask:
             return rows[links.article] | by_any(rows[links.article] & links.by_card)

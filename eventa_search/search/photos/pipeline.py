@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from eventa_search.arrays import Floats, Ints, Mask
+from eventa_search.arrays import Floats, Ints, Mask, mask_of
 from eventa_search.hits import Hits, Signal
 from eventa_search.index.lucene.writing import CONTENTS
 from eventa_search.parallel import side_by_side
@@ -145,14 +145,10 @@ class PhotoPipeline:
         return scorer.of_photos(photos, best, len(candidates.links)) if scorer else None
 
     def _articles_with(self, links: Mask) -> Mask:
-        articles = np.zeros(len(self._tables.articles.ids), dtype=bool)
-        articles[self._links.article[links]] = True
-        return articles
+        return mask_of(self._links.article[links], len(self._tables.articles.ids))
 
     def _photos_with(self, links: Mask) -> Mask:
-        photos = np.zeros(len(self._tables.usable_photos), dtype=bool)
-        photos[self._links.photo[links]] = True
-        return photos
+        return mask_of(self._links.photo[links], len(self._tables.usable_photos))
 
     def _matches(self, reranked: Reranked, k: int, allowed: Mask) -> list[Match]:
         picks: dict[int, _Pick] = {}
