@@ -19,6 +19,7 @@ from eventa_search.models.plugins import load_plugin
 from eventa_search.models.pool import ModelPool
 from eventa_search.parallel import in_threads
 from eventa_search.recipes.caption import SMALL_VISION_MODEL
+from eventa_search.recipes.own_steps import identity
 from eventa_search.recipes.recipe import Recipe
 from eventa_search.recipes.stages import TextStage
 
@@ -34,6 +35,7 @@ class CaptionWriter:
     def __init__(self, chosen: object, recipe: Recipe, models: ModelPool) -> None:
         settings = recipe.caption
         self._settings, self._entailment, self._models = settings, recipe.entailment, models
+        self._main_model = settings.model, settings.revision
         self._is_remote = isinstance(chosen, str) and chosen == "server"
         self._captioner = _checked(self._named(chosen) if isinstance(chosen, str) else chosen)
         self._researcher = self._evidence_writer() if settings.generate else None
@@ -62,24 +64,28 @@ class CaptionWriter:
         return self._models.entailment(self._entailment).probabilities(pairs)
 
     def _embed(self, texts: Sequence[str]) -> Floats:
-        encoder = self._models.encoder(TextStage(model=self._settings.encoder))
-        return unit_length(encoder.encode_passages(texts))
+        stage = TextStage(model=self._settings.encoder, revision=self._settings.encoder_revision)
+        return unit_length(self._models.encoder(stage).encode_passages(texts))
 
     def _named(self, name: str) -> object:
         built_in: dict[str, Callable[[], Captioner]] = {
             "extractive": ExtractiveCaptioner,
-            "local": lambda: self._generative(self._local(self._settings.model)),
+            "local": lambda: self._generative(self._local(*self._main_model)),
             "server": lambda: self._generative(self._server(self._settings.model)),
         }
         if name in built_in:
             return built_in[name]()
+        # They were written for the recipe's captioner, and a caller may choose another.
+        parameters = self._settings.parameters if name == self._settings.captioner else {}
         return self._models.get(
-            ("captioner", name), lambda: load_plugin("captioner", name, built_in)
+            ("captioner", identity(name, parameters)),
+            lambda: load_plugin("captioner", name, built_in, parameters),
         )
 
     def _evidence_writer(self) -> "GenerativeCaptioner":
-        name = self._settings.evidence_model or self._settings.model
-        model = self._server(name) if self._is_remote else self._local(name)
+        own = self._settings.evidence_model, self._settings.evidence_revision
+        name, revision = own if own[0] else self._main_model
+        model = self._server(name) if self._is_remote else self._local(name, revision)
         if "description" in self._settings.generate and not model.sees:
             raise RecipeError(
                 f"caption.generate asks for a description, and {name} is not given the photo. "
@@ -92,8 +98,7 @@ class CaptionWriter:
 
         return GenerativeCaptioner(model, self._settings)
 
-    def _local(self, name: str | None) -> ChatModel:
-        revision = self._settings.revision if name == self._settings.model else None
+    def _local(self, name: str | None, revision: str | None) -> ChatModel:
         return local_chat_model(self._models, name or SMALL_VISION_MODEL, revision)
 
     def _server(self, name: str | None) -> ChatModel:

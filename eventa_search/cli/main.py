@@ -12,8 +12,8 @@ from eventa_search.errors import EventaError
 # Each command is in a module of its own name, in the folder that lists it.
 _FOLDERS = {
     "asking": "demo search show source check caption serve",
-    "indexes": "index train tune recipes fetch",
-    "runs": "run evaluate fuse",
+    "indexes": "index vectors train tune recipes fetch",
+    "runs": "run evaluate compare fuse",
 }
 _COMMANDS = {name: folder for folder, names in _FOLDERS.items() for name in names.split()}
 

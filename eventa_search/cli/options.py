@@ -41,17 +41,21 @@ def searcher_options(command: CommandT) -> CommandT:
 
 
 def parse_settings(given: Iterable[str]) -> dict[str, Any]:
-    """Read each value as TOML, or else as plain text."""
     settings = {}
     for setting in given:
         key, equals, text = setting.partition("=")
         if not equals:
             raise click.BadParameter(f"write {setting!r} as key=value, such as bm25.k1=1.2.")
-        try:
-            settings[key.strip()] = tomllib.loads(f"value = {text}")["value"]
-        except tomllib.TOMLDecodeError:
-            settings[key.strip()] = text
+        settings[key.strip()] = parse_value(text)
     return settings
+
+
+def parse_value(text: str) -> Any:
+    """As TOML, or else as plain text."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text
 
 
 settings_option = click.option(

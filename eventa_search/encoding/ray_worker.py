@@ -24,7 +24,7 @@ class Worker:
 
     def load(self, probes: Mapping[VectorStage, Floats], commits: Commits) -> None:
         """The driver has already loaded these stages, so its caller has named their encoders."""
-        self._models.allow_encoders(stage.encoder for stage in probes if stage.encoder)
+        self._models.allow_encoders(probes)
         self._models.use_commits(commits)
         for stage, probe in probes.items():
             if not same_weights(self._models.probe(stage), probe):

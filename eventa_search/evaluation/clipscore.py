@@ -24,8 +24,8 @@ _PHOTOS_AT_ONCE = 32
 class ClipScore:
     """`model` is `ARCHITECTURE/WEIGHTS`, `hf-hub:NAME`, `local-dir:PATH` or `transformers:NAME`."""
 
-    def __init__(self, model: str = CHALLENGE_CLIP) -> None:
-        self._model = model
+    def __init__(self, model: str = CHALLENGE_CLIP, revision: str | None = None) -> None:
+        self._model, self._revision = model, revision
 
     def scores(self, captions: Sequence[str], photos: Sequence[Path]) -> Floats:
         """2.5 · max(cosine, 0) for each pair, with the caption cut at the model's length.
@@ -44,7 +44,8 @@ class ClipScore:
 
         is_address = self._model.startswith(("hf-hub:", "local-dir:", "transformers:"))
         model, _, weights = (self._model, "", "") if is_address else self._model.partition("/")
-        return ClipEncoder(ClipStage(model=model, pretrained=weights or None), choose_runtime())
+        stage = ClipStage(model=model, pretrained=weights or None, revision=self._revision)
+        return ClipEncoder(stage, choose_runtime())
 
     def _photo_vectors(self, photos: Sequence[Path]) -> Floats:
         encoder, blocks = self._encoder, []

@@ -64,11 +64,12 @@ class Scorer:
         *,
         images: PathLike | None = None,
         clip_model: str | None = None,
+        clip_revision: str | None = None,
         run_encoding: str | None = None,
     ) -> None:
         self._task, self._truth, self._images = task, truth, images
         self._run_encoding = run_encoding
-        self._clip: ClipScore | None = ClipScore(clip_model or CHALLENGE_CLIP)
+        self._clip: ClipScore | None = ClipScore(clip_model or CHALLENGE_CLIP, clip_revision)
         self._qrels = truth.relevant(task.ranks) if task.ranks else {}
         self._queries = list(self._qrels or truth.captions)
         if not self._queries:
@@ -77,22 +78,35 @@ class Scorer:
             _log.warning("%s: rows with no right answer are left out: %d.", truth.path, unjudged)
 
     def score(self, path: PathLike) -> Scores:
-        known = chain(self._queries, *self._qrels.values())
-        run = read_run(path, encoding=self._run_encoding, option="--run-encoding")
-        run = with_spaces_restored(run, known)
-        self._check(run, path)
-        answers = [run.answers.get(query, Answer()) for query in self._queries]
+        run = self.read(path)
+        answers = self._answers(run)
         values: dict[str, Floats | None] = {}
         if self._task.ranks:
             rankings = {query: answer.ids for query, answer in run.answers.items()}
             values |= ranking_values(rankings, self._qrels, depth=self._task.depth)
-            self._warn_of_foreign_ids(answers, path)
         if self._task.captions:
             values |= self._caption_values(answers, run, path)
-        answered = [bool(answer.ids if self._task.ranks else answer.caption) for answer in answers]
-        if missing := answered.count(False):
-            _log.warning("%s has no answer to %d of %d queries.", path, missing, len(answered))
-        return Scores(self._task, values, np.array(answered, dtype=float))
+        return Scores(self._task, values, np.array(self._answered(answers), dtype=float))
+
+    def read(self, path: PathLike) -> Run:
+        run = read_run(path, encoding=self._run_encoding, option="--run-encoding")
+        known = chain(self._queries, *self._qrels.values())
+        return self.checked(with_spaces_restored(run, known), path)
+
+    def checked(self, run: Run, name: PathLike) -> Run:
+        """Refuse a run for another task or other queries, and warn of one with gaps."""
+        self._check(run, name)
+        answers = self._answers(run)
+        self._warn_of_foreign_ids(answers, name)
+        if missing := self._answered(answers).count(False):
+            _log.warning("%s has no answer to %d of %d queries.", name, missing, len(answers))
+        return run
+
+    def _answers(self, run: Run) -> list[Answer]:
+        return [run.answers.get(query, Answer()) for query in self._queries]
+
+    def _answered(self, answers: Iterable[Answer]) -> list[bool]:
+        return [bool(answer.ids if self._task.ranks else answer.caption) for answer in answers]
 
     def _check(self, run: Run, path: PathLike) -> None:
         if run.answers.keys().isdisjoint(self._queries):

@@ -190,7 +190,7 @@ class Build:
             return nullcontext(LocalEncoder(self._models))
         from eventa_search.encoding.cluster import cluster_encoder
 
-        probes = {stage: self._files.probe(stage) for stage in stages}
+        probes = {self._models.as_given(stage): self._files.probe(stage) for stage in stages}
         commits = {stage: self._files.commit(stage) for stage in probes}
         return cluster_encoder(self._ray, probes, commits, self._models.device)
 

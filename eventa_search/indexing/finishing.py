@@ -17,7 +17,7 @@ from eventa_search.index.workbench import Workbench
 from eventa_search.indexing.amending import holding
 from eventa_search.indexing.build import Build
 from eventa_search.models.pool import ModelPool
-from eventa_search.recipes.stages import VisionStage
+from eventa_search.recipes.stages import EncoderStage, VisionStage
 
 # So many of each later stage's inputs are encoded first, to tell the time that it will take.
 _TRIAL = 16
@@ -27,7 +27,7 @@ def finish(
     path: PathLike,
     *,
     stages: Collection[str] | None = None,
-    own_encoders: Iterable[str] = (),
+    own_encoders: Iterable[EncoderStage] = (),
     device: str | None = None,
     ray: str | None = None,
 ) -> None:

@@ -29,7 +29,7 @@ from eventa_search.indexing.overwriting import Overwriting, begin_overwriting
 from eventa_search.indexing.session import WriteSession
 from eventa_search.indexing.stage_plan import StageRequest, new_stages
 from eventa_search.models.pool import ModelPool
-from eventa_search.recipes.loading import RecipeName, load_recipe, stored_recipe
+from eventa_search.recipes.loading import RecipeName, load_recipe, recipe_label, stored_recipe
 from eventa_search.values import Article
 
 PathLike = str | os.PathLike[str]
@@ -44,7 +44,7 @@ class _Scan(NamedTuple):
 class IndexWriter:
     """Creates or opens an index. A clean exit from `with`, or `close()`, publishes the changes.
 
-    `recipe` is a name or a TOML file. For an index that exists, it only adds its stages.
+    `recipe` is a name, a TOML file or a dict. For an index that exists, it only adds its stages.
     `stages` picks some of the recipe's stages. Unless `strict`, a new stage whose model cannot be
     loaded is left out with a warning. With `overwrite`, the index starts empty, and
     replaces the old one once it is whole; it keeps the old one's recipe unless given another, its
@@ -87,7 +87,7 @@ class IndexWriter:
         self._session: WriteSession | None = session
         with self._closing_on_error():
             fresh = Manifest(
-                recipe_name=Path(recipe or "default").stem,
+                recipe_name=Path(recipe_label(recipe or "default")).stem,
                 recipe=chosen.storable(),
                 own_scorers=chosen.own_scorers(),
             )

@@ -69,6 +69,35 @@ class Index:
         names = stages.split(",") if isinstance(stages, str) else stages
         finish(self.path, stages=names, own_encoders=own, device=self._device, ray=ray)
 
+    def export_vectors(self, stage: str, path: PathLike) -> dict[str, int]:
+        """Write a stage's vectors as Parquet or `.npy`. Returns how many inputs have one."""
+        from eventa_search.maintenance.exchange.exporting import export_vectors
+
+        with self._reading() as snapshot:
+            return export_vectors(snapshot, stage, Path(path))
+
+    def import_vectors(
+        self,
+        stage: str,
+        path: PathLike,
+        *,
+        ids: PathLike | None = None,
+        encoding: str | None = None,
+        recipe: RecipeName | None = None,
+    ) -> dict[str, int]:
+        """Give an unfinished stage vectors from elsewhere, and finish it if none is lacking."""
+        from eventa_search.maintenance.exchange.importing import import_vectors
+        from eventa_search.models.pool import ModelPool
+
+        models, id_file = ModelPool(self._device), Path(ids) if ids else None
+        models.allow_encoders(load_recipe(recipe).own_encoders() if recipe else ())
+        counts = import_vectors(
+            self._folder, stage, Path(path), models, ids=id_file, encoding=encoding
+        )
+        if not counts["without a vector"]:
+            self.finish(stages=[stage], recipe=recipe)
+        return counts
+
     def duplicates(self, *, images: PathLike | None = None) -> list[tuple[str, ...]]:
         """Groups of the ids of photos that are copies of each other. `images` is a moved folder."""
         from eventa_search.archive.photos.folder import PhotoFolder

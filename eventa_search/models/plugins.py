@@ -8,21 +8,36 @@ from importlib.metadata import entry_points
 from typing import Any
 
 from eventa_search.errors import EventaError, ModelError, RecipeError
+from eventa_search.recipes.own_steps import Given
 
 
-def load_plugin(kind: str, name: str, built_in: Iterable[str], **offered: object) -> object:
+def load_plugin(
+    kind: str,
+    name: str,
+    built_in: Iterable[str],
+    parameters: Mapping[str, Any],
+    **offered: object,
+) -> object:
     """Make the `kind` called `name`. Its entry points are in the group `eventa_search.<kind>s`.
 
-    The constructor is given those of the `offered` arguments that it names.
+    The constructor is given all the `parameters`, and those `offered` arguments that it names.
     """
     installed = entry_points(group=f"eventa_search.{kind}s")
     if ":" not in name and name not in installed.names:
         known = ", ".join([*built_in, *sorted(installed.names)])
         choices = f"one of {known}, or module:Class" if known else "module:Class"
         raise RecipeError(f"there is no {kind} called {name!r}. Use {choices}.")
+    target: Any
     try:
-        target = pkgutil.resolve_name(name) if ":" in name else installed[name].load()
-        return target(**accepted(target, offered)) if callable(target) else target
+        if isinstance(name, Given):
+            # A torch module can be called, and is made already.
+            target, is_made = name.step, not isinstance(name.step, type)
+        else:
+            target = pkgutil.resolve_name(name) if ":" in name else installed[name].load()
+            is_made = not callable(target)
+        if is_made and parameters:
+            raise TypeError("it is an object, and only a class takes parameters")
+        return target if is_made else target(**accepted(target, offered) | dict(parameters))
     # Importing a user's code can fail in any way.
     except Exception as error:
         missing = isinstance(error, ModuleNotFoundError)

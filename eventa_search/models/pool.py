@@ -1,5 +1,6 @@
 """The models of one searcher or writer, each loaded once, when first needed."""
 
+import json
 import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -18,6 +19,7 @@ from eventa_search.recipes.check import EntailmentSettings
 from eventa_search.recipes.stages import (
     AttentionStage,
     ClipStage,
+    EncoderStage,
     TextStage,
     VectorStage,
     VisionStage,
@@ -62,7 +64,7 @@ class PhotoEncoder(Protocol):
 class ModelPool:
     def __init__(self, device: str | None = None) -> None:
         self.device = device
-        self._allowed: set[str] = set()
+        self._allowed: dict[Hashable, str] = {}
         self._commits: dict[VectorStage, str | None] = {}
         self._loaded: dict[Hashable, Any] = {}
         self._lock = threading.RLock()
@@ -71,9 +73,20 @@ class ModelPool:
     def runtime(self) -> Runtime:
         return choose_runtime(self.device)
 
-    def allow_encoders(self, names: Iterable[str]) -> None:
-        """Let these users' encoders be imported. The names must be the caller's, not an index's."""
-        self._allowed.update(names)
+    def allow_encoders(self, stages: Iterable[EncoderStage]) -> None:
+        """Let these stages' own encoders run. The stages must be the caller's, not an index's."""
+        self._allowed |= {_own_encoder(stage): stage.encoder for stage in stages if stage.encoder}
+
+    def as_given(self, stage: VectorStage) -> VectorStage:
+        """The stage with the caller's encoder, which may be an object that no index can hold."""
+        if not stage.encoder:
+            return stage
+        if (code := self._allowed.get(_own_encoder(stage))) is None:
+            raise ModelLoadError(
+                f"the index names the encoder {stage.encoder}, and code is never run on an index's "
+                "word. If you trust it, pass a recipe that has the same stage, with --recipe."
+            )
+        return stage.model_copy(update={"encoder": code})
 
     def use_commits(self, commits: Commits) -> None:
         """Load each stage's model at the commit that its index was built with."""
@@ -130,7 +143,7 @@ class ModelPool:
 
     def probe(self, stage: VectorStage) -> Floats:
         """The model's vector for a fixed input."""
-        self._check_allowed(stage)
+        self.as_given(stage)
         return self.get((stage, "probe"), lambda: self._probe(stage))
 
     def confirm(self, stage: VectorStage, stored_probe: Floats) -> None:
@@ -144,18 +157,17 @@ class ModelPool:
             )
 
     def _encoder(self, stage: VectorStage) -> Any:
-        self._check_allowed(stage)
-        return self.get(stage, lambda: _encoder_class(stage)(self._as_built(stage), self.runtime))
+        given = self.as_given(stage)
+
+        def load() -> Any:
+            return _encoder_class(stage)(
+                given if stage.encoder else self._as_built(stage), self.runtime
+            )
+
+        return self.get(stage, load)
 
     def _as_built(self, stage: VectorStage) -> VectorStage:
         return self.get((stage, "as built"), lambda: at_commit(stage, self._commits.get(stage)))
-
-    def _check_allowed(self, stage: VectorStage) -> None:
-        if stage.encoder and stage.encoder not in self._allowed:
-            raise ModelLoadError(
-                f"the index names the encoder {stage.encoder}, and code is never run on an index's "
-                "word. If you trust it, pass a recipe that names it too, with --recipe."
-            )
 
     def _probe(self, stage: VectorStage) -> Floats:
         vector = self._encoder(stage).probe()
@@ -167,6 +179,10 @@ class ModelPool:
 def same_weights(probe: Floats, other: Floats) -> bool:
     same_size = probe.shape == other.shape
     return same_size and bool(unit_length(probe) @ unit_length(other) > _SAME_MODEL_COSINE)
+
+
+def _own_encoder(stage: EncoderStage) -> Hashable:
+    return stage.encoder, stage.model, json.dumps(stage.parameters, sort_keys=True)
 
 
 def _encoder_class(stage: VectorStage) -> Any:

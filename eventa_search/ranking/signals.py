@@ -29,6 +29,11 @@ class Column:
         return cls(raw, np.nan_to_num((raw - known.mean()) / known.std()))
 
     @classmethod
+    def half_standardised(cls, raw: Floats) -> "Column":
+        """Divided by the root of its spread, so a query with much of this evidence uses more."""
+        return cls(raw, cls.standardised(raw).scaled * np.sqrt(raw.std()))
+
+    @classmethod
     def for_the_best(cls, best: Ints, scores: Floats, size: int) -> "Column":
         """A costly signal for the leading candidates, which reorders them and keeps them ahead."""
         raw = np.full(size, np.nan)

@@ -5,6 +5,7 @@ from typing import Literal, get_args
 from pydantic import Field, JsonValue
 
 from eventa_search.recipes.base import Settings
+from eventa_search.recipes.own_steps import Code, Parameters
 
 Style = Literal["story", "cutline", "alt"]
 LanguageName = Literal["english", "source"]
@@ -29,10 +30,18 @@ class CaptionSettings(Settings):
 
     caller_only = frozenset(
         {"captioner", "model", "revision", "prompts", "generate", "evidence_model"}
-        | {"instruction", "endpoint", "api_key_env", "extra_body"}
+        | {
+            "evidence_revision",
+            "parameters",
+            "instruction",
+            "endpoint",
+            "api_key_env",
+            "extra_body",
+        }
     )
 
-    captioner: str = Field(default="extractive", min_length=1)
+    captioner: Code = "extractive"
+    parameters: Parameters = Field(default={})
     style: Style = "story"
     words: int = Field(default=105, gt=0, le=MOST_WORDS)
     unsupported: Literal["flag", "drop"] = "drop"
@@ -46,6 +55,7 @@ class CaptionSettings(Settings):
     windows: int = Field(default=0, ge=0)
     window_sentences: int = Field(default=3, gt=0)
     encoder: str = Field(default=SMALL_TEXT_ENCODER, min_length=1)
+    encoder_revision: str | None = None
 
     model: str | None = Field(default=None, min_length=1)
     revision: str | None = None
@@ -58,6 +68,7 @@ class CaptionSettings(Settings):
     instruction: str | None = None
     generate: tuple[WrittenPart, ...] = ()
     evidence_model: str | None = Field(default=None, min_length=1)
+    evidence_revision: str | None = None
 
     endpoint: str | None = None
     api_key_env: str | None = None

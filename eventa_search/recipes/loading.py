@@ -14,7 +14,8 @@ from eventa_search.recipes.base import faults, merged
 from eventa_search.recipes.ranking import SIGNAL_NAMES
 from eventa_search.recipes.recipe import Recipe, without_caller_only, without_signals
 
-RecipeName = str | os.PathLike[str]
+# A recipe's name, its file, or the tables that such a file would hold.
+RecipeName = str | os.PathLike[str] | Mapping[str, Any]
 
 _LONGEST_CHAIN = 20
 # Signals that a stored index may still give weights to.
@@ -27,10 +28,19 @@ def recipe_names() -> list[str]:
 
 
 def load_recipe(name: RecipeName) -> Recipe:
-    """Load a named recipe or a TOML file. Its `extends` names a recipe that it only changes."""
-    recipe = validated(_read(os.fspath(name), Path(), _LONGEST_CHAIN), f"recipe {name}")
-    _check_stage_names(recipe.stages, f"recipe {name}")
+    """Its `extends` names a recipe that it only changes."""
+    label = recipe_label(name)
+    if isinstance(name, Mapping):
+        values = _extended(merged({}, name), label, Path(), _LONGEST_CHAIN)
+    else:
+        values = _read(label, Path(), _LONGEST_CHAIN)
+    recipe = validated(values, f"recipe {label}")
+    _check_stage_names(recipe.stages, f"recipe {label}")
     return recipe
+
+
+def recipe_label(name: RecipeName) -> str:
+    return "custom" if isinstance(name, Mapping) else os.fspath(name)
 
 
 def stored_recipe(values: Mapping[str, Any], tuned: Mapping[str, Any] | None = None) -> Recipe:
@@ -82,9 +92,13 @@ def _read(name: str, folder: Path, links_left: int) -> dict[str, Any]:
         ) from error
     except (OSError, ValueError) as error:
         raise RecipeError(f"recipe {name} cannot be read as UTF-8 TOML: {error}") from error
+    return _extended(values, name, (folder / name).parent, links_left)
+
+
+def _extended(values: dict[str, Any], name: str, folder: Path, links_left: int) -> dict[str, Any]:
     if "extends" not in values:
         return values
     parent = values.pop("extends")
     if not parent or not isinstance(parent, str):
         raise RecipeError(f'recipe {name}: `extends` must name one recipe, such as "default".')
-    return merged(_read(parent, (folder / name).parent, links_left - 1), values)
+    return merged(_read(parent, folder, links_left - 1), values)

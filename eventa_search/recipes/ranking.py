@@ -12,6 +12,7 @@ ARTICLE_SIGNALS = {
     "passage_bm25": "search.articles.signals:passage_bm25",
     "best_passage": "search.articles.signals:best_passage",
     "lead": "search.articles.signals:lead",
+    "whole_article": "search.articles.signals:whole_article",
     "pairs": "search.articles.signals:pairs",
     "title": "search.articles.signals:title",
     "captions": "search.articles.signals:captions",
@@ -35,9 +36,9 @@ SIGNAL_NAMES = (*ARTICLE_SIGNALS, *PHOTO_SIGNALS, CROSS_ENCODER, LIKELIHOOD, FUS
 class Bm25Settings(Settings):
     """`k3` saturates a word's repeats in the query, as `k1` does in the article; None does not.
 
-    `framing` is the weight of words such as "image" and "depicts", and `entities` that of names
-    and numbers. With `prune`, a large index picks candidates by a query's rarer words, and scores
-    them by all.
+    `framing` is the weight of words such as "image" and "depicts", and `entities` that of names,
+    numbers and quoted words. With `prune`, a large index picks candidates by a query's rarer words,
+    and scores them by all.
     """
 
     k1: float = Field(default=2.0, ge=0, le=1000)
@@ -56,6 +57,7 @@ class ArticleSettings(Settings):
     rescore: NonNegativeInt = 50
     weights: dict[str, NonNegativeFloat] = Field(default_factory=dict)
     cross_encoder_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    cross_encoder_revision: str | None = None
     cross_encoder_depth: PositiveInt = 10
 
 
@@ -69,6 +71,7 @@ class PhotoSettings(Settings):
     nearest: NonNegativeInt = 20
     weights: dict[str, NonNegativeFloat] = Field(default_factory=dict)
     likelihood_model: str = "HuggingFaceTB/SmolVLM-256M-Instruct"
+    likelihood_revision: str | None = None
     likelihood_depth: PositiveInt = 4
     join: Literal["sum", "rrf", "similarity", "boost", "product", "rank_sigmoid"] = "sum"
     rrf_k: NonNegativeFloat = 60

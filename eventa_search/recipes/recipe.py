@@ -75,14 +75,22 @@ class Recipe(Settings):
 
     def every_reranker(self) -> dict[str, Reranker]:
         """In the order that they run."""
-        model, depth = self.articles.cross_encoder_model, self.articles.cross_encoder_depth
-        ready = Reranker.model_construct(scorer=CROSS_ENCODER, model=model, depth=depth)
+        ready = Reranker.model_construct(
+            scorer=CROSS_ENCODER,
+            model=self.articles.cross_encoder_model,
+            revision=self.articles.cross_encoder_revision,
+            depth=self.articles.cross_encoder_depth,
+        )
         return {**self.rerankers, CROSS_ENCODER: ready}
 
     def every_photo_scorer(self) -> dict[str, PhotoScorer]:
         """In the order that they run."""
-        model, depth = self.photos.likelihood_model, self.photos.likelihood_depth
-        ready = PhotoScorer.model_construct(scorer=LIKELIHOOD, model=model, depth=depth)
+        ready = PhotoScorer.model_construct(
+            scorer=LIKELIHOOD,
+            model=self.photos.likelihood_model,
+            revision=self.photos.likelihood_revision,
+            depth=self.photos.likelihood_depth,
+        )
         return {**self.photo_scorers, LIKELIHOOD: ready}
 
     def with_variants(self) -> dict[str, "Recipe"]:
@@ -101,8 +109,9 @@ class Recipe(Settings):
         """Is every score a weighted sum of signals, so that other weights need no new search?"""
         return self.photos.join == "sum" and not any(v.weight for v in self.variants.values())
 
-    def own_encoders(self) -> set[str]:
-        return {s.encoder for s in self.stages_of(EncoderStage).values() if s.encoder}
+    def own_encoders(self) -> list[EncoderStage]:
+        """The stages that a user's code encodes."""
+        return [stage for stage in self.stages_of(EncoderStage).values() if stage.encoder]
 
     def own_scorers(self) -> tuple[str, ...]:
         """The names of users' rerankers and photo scorers that a search would call."""

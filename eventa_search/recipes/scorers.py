@@ -6,6 +6,7 @@ from typing import ClassVar, Literal, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from eventa_search.recipes.base import Settings
+from eventa_search.recipes.own_steps import Code, Parameters
 
 
 class ScorerSettings(Settings):
@@ -14,8 +15,10 @@ class ScorerSettings(Settings):
     role: ClassVar[str]
     built_in: ClassVar[Mapping[str, str]]
 
-    scorer: str = Field(min_length=1)
+    scorer: Code
+    parameters: Parameters = Field(default={})
     model: str | None = Field(default=None, min_length=1)
+    revision: str | None = None
     instruction: str = ""
 
     @property
@@ -26,6 +29,8 @@ class ScorerSettings(Settings):
     def _has_a_model(self) -> Self:
         if self.model is None and not self.is_own:
             raise ValueError(f"the scorer {self.scorer} needs a model")
+        if self.parameters and not self.is_own:
+            raise ValueError(f"parameters are for a scorer of your own, and not for {self.scorer}")
         return self
 
 

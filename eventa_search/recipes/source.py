@@ -13,6 +13,7 @@ from pydantic import (
 
 from eventa_search.recipes.base import Settings
 from eventa_search.recipes.caption import SMALL_TEXT_ENCODER, SMALL_VISION_MODEL
+from eventa_search.recipes.own_steps import Code, Parameters
 
 ViewName = Literal["picture", "turns", "whole", "mirrors", "centre", "frames", "smooth"]
 # Only these say how two photos line up, so only these can lead to a proof.
@@ -41,16 +42,19 @@ class RerankerSettings(Settings):
 
 
 class PluginSettings(RerankerSettings):
-    """A user's own reranker. `scorer` is `module:Class`, or an entry point's name."""
+    """A user's own reranker."""
 
-    scorer: str = Field(min_length=1)
+    scorer: Code
+    parameters: Parameters = Field(default={})
 
 
 class DescriptionSettings(Settings):
     """`model` describes each photo, and `encoder` turns the descriptions into vectors."""
 
     model: str = Field(default=SMALL_VISION_MODEL, min_length=1)
+    revision: str | None = None
     encoder: str = Field(default=SMALL_TEXT_ENCODER, min_length=1)
+    encoder_revision: str | None = None
     max_new_tokens: PositiveInt = 60
 
 

@@ -6,6 +6,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from eventa_search.recipes.analysers import ENGLISH, AnalyserName
 from eventa_search.recipes.base import Settings
+from eventa_search.recipes.own_steps import Code, Parameters
 
 Unit = Literal["article", "passage", "photo"]
 
@@ -40,8 +41,8 @@ class LuceneStage(StageKind):
 class EncoderStage(StageKind):
     """Vectors from a model. Every field but those in `after_encoding` is in the fingerprint.
 
-    `encoder` names a user's own class. An index keeps the name to know the vectors by, and it is
-    imported only when the caller names it too.
+    `encoder` names a user's own class. An index keeps the name and the `parameters` to know the
+    vectors by, and it is imported only when the caller gives both too.
     """
 
     part_writer = "index.derive:faiss_part"
@@ -51,8 +52,15 @@ class EncoderStage(StageKind):
     after_encoding: ClassVar[frozenset[str]] = frozenset()
 
     model: str = Field(min_length=1)
-    encoder: str | None = Field(default=None, min_length=1)
+    encoder: Code | None = None
+    parameters: Parameters = Field(default={})
     revision: str | None = None
+
+    @model_validator(mode="after")
+    def _parameters_have_a_taker(self) -> Self:
+        if self.parameters and not self.encoder:
+            raise ValueError("parameters are for an encoder of your own, and none is named")
+        return self
 
     @property
     def encoded(self) -> Self:

@@ -19,9 +19,15 @@ from eventa_search.index.vectors.sparse_index import SparseIndex
 from eventa_search.models.hub.commits import commit_on_disk
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.base import merged
-from eventa_search.recipes.loading import RecipeName, load_recipe, overridden, stored_recipe
+from eventa_search.recipes.loading import (
+    RecipeName,
+    load_recipe,
+    overridden,
+    recipe_label,
+    stored_recipe,
+)
 from eventa_search.recipes.recipe import Recipe
-from eventa_search.recipes.stages import LuceneStage, Stage
+from eventa_search.recipes.stages import EncoderStage, LuceneStage, Stage
 from eventa_search.search.filters.fields import Fields
 from eventa_search.values import Article, photos_of
 
@@ -50,7 +56,7 @@ class SearchContext:
         self._overrides = settings
         self._strict = strict
         self._pin(snapshot)
-        models.allow_encoders(self.recipe.own_encoders() if recipe else _encoders_in(settings))
+        models.allow_encoders(self.callers_encoders())
 
     def moved_to(self, snapshot: Snapshot) -> "SearchContext":
         """This context on another generation. A recipe's file is not read again."""
@@ -67,7 +73,7 @@ class SearchContext:
         self.position_trust = manifest.position_trust
         self._unchanged_stages = base.stages
         self.models.use_commits(manifest.commits())
-        self.shared_scores: dict[Hashable, dict[Hashable, float]] | None = None
+        self._shared: dict[Hashable, Any] | None = None
         self._sparse: dict[Hashable, SparseIndex] = {}
         self.fields = Fields(self.tables, self.photo_root)
         self._remembered = LRUCache[Hashable, Any](_MOST_REMEMBERED)
@@ -88,13 +94,38 @@ class SearchContext:
         found = map(self.snapshot.manifest.find, self.recipe.stages_of(LuceneStage).values())
         return next((self.snapshot.lexical(record) for record in found if record), None)
 
-    def under(self, recipes: Sequence[Recipe]) -> list["SearchContext"]:
-        """This context under each recipe, for one search, in which they share scorers' results."""
-        contexts = [copy(self) for _ in recipes]
-        scores: dict[Hashable, dict[Hashable, float]] = {}
-        for context, recipe in zip(contexts, recipes, strict=True):
-            context.recipe, context.shared_scores = recipe, scores
-        return contexts
+    def under(self, recipe: Recipe) -> "SearchContext":
+        context = copy(self)
+        context.recipe = recipe
+        return context
+
+    @staticmethod
+    def sharing(contexts: Sequence["SearchContext"]) -> list["SearchContext"]:
+        """Copies for one search with one pool, in which work that they have in common is shared."""
+        copies = [copy(context) for context in contexts]
+        done = {} if contexts[0]._shared is None else contexts[0]._shared
+        for context in copies:
+            context._shared = done
+        return copies
+
+    def shared(self, key: Hashable, make: Callable[[], ValueT]) -> ValueT:
+        if self._shared is None:
+            return make()
+        if key not in self._shared:
+            self._shared[key] = make()
+        return self._shared[key]
+
+    def callers_encoders(self) -> list[EncoderStage]:
+        """The stages whose own encoder and parameters the caller gave, and not just the index."""
+        if self._recipe_name:
+            return self.recipe.own_encoders()
+        given = merged({}, self._overrides or {}).get("stages", {})
+        return [
+            stage
+            for name, stage in self.recipe.stages_of(EncoderStage).items()
+            if given.get(name, {}).get("encoder")
+            and given[name].get("parameters", {}) == stage.parameters
+        ]
 
     def stage(self, name: str, warnings: list[str]) -> StageRecord | None:
         """The recipe's stage, ready to search, or None if the search must go on without it.
@@ -157,7 +188,7 @@ class SearchContext:
             )
         command = ["eventa-search", "index", "add", str(self.snapshot.store.parent)]
         if self._recipe_name:
-            command += ["--recipe", str(self._recipe_name)]
+            command += ["--recipe", recipe_label(self._recipe_name)]
         command += ["--stages", name]
         if stage.unit == "photo" and not manifest.photo_folder:
             command += ["--images", "DIR"]
@@ -194,9 +225,3 @@ class SearchContext:
         record = self.snapshot.manifest.lacking_commit(settings)
         built, asked = record and record.settings.encoded, settings.encoded
         return record if built and asked and commit_on_disk(built) == asked.revision else None
-
-
-def _encoders_in(settings: Mapping[str, Any] | None) -> list[str]:
-    """The encoders that these valid settings name themselves, and not those of the index."""
-    stages = merged({}, settings or {}).get("stages", {})
-    return [stage["encoder"] for stage in stages.values() if stage.get("encoder")]

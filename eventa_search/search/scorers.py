@@ -18,6 +18,7 @@ from eventa_search.models.plugins import accepted, guarded, load_plugin, method_
 from eventa_search.ranking.joining import sigmoid
 from eventa_search.ranking.signals import Column
 from eventa_search.recipes.base import implementation
+from eventa_search.recipes.own_steps import identity
 from eventa_search.recipes.scorers import ScorerSettings
 from eventa_search.search.articles.query import TextQuery
 from eventa_search.search.context import SearchContext
@@ -28,10 +29,8 @@ ItemT = TypeVar("ItemT", bound=Hashable)
 class Scorer:
     """One of the recipe's scorers, loaded, and asked about one query."""
 
-    def __init__(
-        self, context: SearchContext, query: TextQuery, name: str, settings: ScorerSettings
-    ) -> None:
-        self._context, self._query, self._name, self._settings = context, query, name, settings
+    def __init__(self, context: SearchContext, query: TextQuery, settings: ScorerSettings) -> None:
+        self._context, self._query, self._settings = context, query, settings
         self._label = f"{settings.role} {settings.scorer}"
         self._model: Any = self._own() if settings.is_own else self._built_in()
         self._score = method_of(self._model, self._label, "score(query, items)")
@@ -41,7 +40,7 @@ class Scorer:
         cls, context: SearchContext, query: TextQuery, name: str, settings: ScorerSettings
     ) -> "Scorer | None":
         try:
-            return cls(context, query, name, settings)
+            return cls(context, query, settings)
         except ModelError as error:
             context.do_without(f"the {settings.role} {name}", error, query.warnings)
             return None
@@ -65,9 +64,9 @@ class Scorer:
 
     def _once(self, items: Sequence[ItemT], score: Callable[[list[ItemT]], Floats]) -> Floats:
         """A search's variants mostly share their candidates, and so share the scores too."""
-        shared = self._context.shared_scores
-        key = self._name, self._settings.model, self._query.text
-        known = {} if shared is None else shared.setdefault(key, {})
+        asking = self._settings.model_dump_json(exclude={"depth"})
+        key = id(self._model), asking, self._query.text
+        known = self._context.shared(key, dict[ItemT, float])
         if new := [item for item in dict.fromkeys(items) if item not in known]:
             known.update(zip(new, score(new).tolist(), strict=True))
         return np.array([known[item] for item in items])
@@ -99,14 +98,17 @@ class Scorer:
     def _built_in(self) -> object:
         settings, models = self._settings, self._context.models
         kind = implementation(settings.built_in[settings.scorer])
-        key = settings.scorer, settings.model
-        return models.get(key, lambda: kind(settings.model, models.runtime))
+        key = settings.scorer, settings.model, settings.revision
+        return models.get(key, lambda: kind(settings.model, models.runtime, settings.revision))
 
     def _own(self) -> object:
         settings, models = self._settings, self._context.models
         kind, offered = settings.role.replace(" ", "_"), {"device": models.runtime.device_name}
-        offered |= settings.model_dump(include={"model", "instruction"}, exclude_defaults=True)
+        offered |= settings.model_dump(
+            include={"model", "revision", "instruction"}, exclude_defaults=True
+        )
+        code, parameters = settings.scorer, settings.parameters
         return models.get(
-            (kind, settings.scorer, *offered.items()),
-            lambda: load_plugin(kind, settings.scorer, settings.built_in, **offered),
+            (kind, identity(code, parameters), *offered.items()),
+            lambda: load_plugin(kind, code, settings.built_in, parameters, **offered),
         )

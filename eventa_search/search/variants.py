@@ -22,7 +22,7 @@ def fused_search(
     if not variants:
         return search(context, k)
     recipes, weights = {RECIPE: recipe, **recipe.with_variants()}, {RECIPE: 1.0, **variants}
-    contexts = context.under([recipes[name] for name in weights])
+    contexts = SearchContext.sharing([context.under(recipes[name]) for name in weights])
     found = [search(each, max(k, recipe.articles.depth)) for each in contexts]
     return [
         _fused(dict(zip(weights, answers, strict=True)), weights, context, k)

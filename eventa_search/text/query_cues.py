@@ -1,4 +1,4 @@
-"""What an English query says beyond its bag of words: names, numbers and dates."""
+"""What an English query says beyond its bag of words: names, numbers, quotations and dates."""
 
 import re
 from collections.abc import Iterator
@@ -21,6 +21,12 @@ _YEAR = r"\b((?:1[89]|20)\d\d)\b"
 _DATE = re.compile(
     rf"{_YEAR}-(\d\d)-(\d\d)\b|(?:\b{_DAY} )?\b({_MONTH})(?: {_DAY})?,? {_YEAR}|{_YEAR}"
 )
+_YEARLESS = re.compile(
+    rf"\b{_DAY} ({_MONTH})(?!\w|\.?,? \d{{4}})|\b({_MONTH}) {_DAY}(?!,? \d{{4}})"
+)
+_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
+_WEEKDAY = re.compile(rf"\b[Oo]n ({'|'.join(_WEEKDAYS)})\b")
+_QUOTED = re.compile(r"(?<!\w)[\"“‘']([^\"“”]{3,200}?)[\"”’'](?!\w)")
 _MONTH_NUMBERS = {month[:3]: number for number, month in enumerate(MONTHS, 1)}
 
 
@@ -31,14 +37,36 @@ class NamedDate:
     day: int | None = None
 
 
-def names_and_numbers(text: str) -> str:
-    """The words with a digit or a capital, except a capital that only opens a sentence."""
-    return " ".join(word for sentence in split_sentences(text) for word in _specific(sentence))
+@dataclass(frozen=True)
+class NamedTimes:
+    """`days` are the month and day of dates with no year. `weekdays` count from Monday's 0."""
+
+    dates: frozenset[NamedDate]
+    days: frozenset[tuple[int, int]]
+    weekdays: frozenset[int]
+
+    def __bool__(self) -> bool:
+        return bool(self.dates or self.days or self.weekdays)
+
+
+def specific_words(text: str) -> str:
+    """Quoted words, and those with a digit or a capital that does not only open a sentence."""
+    named = (word for sentence in split_sentences(text) for word in _specific(sentence))
+    return " ".join([*named, *_QUOTED.findall(text)])
 
 
 def named_dates(text: str) -> list[NamedDate]:
     """Years, with the month and day where the text gives them."""
     return [_named_date(*match.groups()) for match in _DATE.finditer(text)]
+
+
+def named_times(text: str) -> NamedTimes:
+    days = (
+        (_MONTH_NUMBERS[(month or month_first)[:3]], int(day or day_after))
+        for day, month, month_first, day_after in _YEARLESS.findall(text)
+    )
+    weekdays = map(_WEEKDAYS.index, _WEEKDAY.findall(text))
+    return NamedTimes(frozenset(named_dates(text)), frozenset(days), frozenset(weekdays))
 
 
 def _specific(sentence: str) -> Iterator[str]:

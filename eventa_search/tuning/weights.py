@@ -55,7 +55,7 @@ def tune(
         if not context.recipe.is_a_sum:
             raise InputError(
                 "tune fits the weights of a weighted sum, and this index's recipe has variants or "
-                "another photos.join. Compare its settings with benchmarks/fusion.py --try."
+                "another photos.join. Compare its settings with `eventa-search compare`."
             )
         judged = read_judged(truth, queries, snapshot.tables, encoding=encoding)
         of_photos = [

@@ -1,34 +1,23 @@
-import json
+import csv
 
 from click.testing import CliRunner
 
 from benchmarks.fusion import main
-from tests.support.illustrated import TOPICS, write_truth
+from eventa_search import IndexWriter
+from tests.support import news
 
 
-def table(*arguments):
-    printed = CliRunner().invoke(main, [str(a) for a in arguments], catch_exceptions=False).stdout
-    rows = [line.strip("| ").split(" | ") for line in printed.splitlines() if line.startswith("| ")]
-    return {cells[0]: cells[1:] for cells in rows}, printed
-
-
-def test_photo_rows_agree_with_evaluate(cli, illustrated_index, tmp_path):
-    truth = write_truth(tmp_path / "truth.csv", range(8), TOPICS[::-1])
-    truth.write_text(truth.read_text() + "lost,A river.,a0,no-such-photo\n")
-    run = tmp_path / "theirs.csv"
-    cli("run", "track2", illustrated_index, truth, "-o", run, "--set", "photos.weights.adapter=0")
-    expected = json.loads(cli("evaluate", "track2", run, truth, "--json").stdout)["overall"]
-    rows, printed = table(
-        illustrated_index, truth, "--photos", "--run", run, "-o", tmp_path / "out"
-    )
-    assert rows["theirs.csv"][0].startswith(f"{expected:.3f} (")
-    assert rows["without adapter"][:2] == rows["theirs.csv"][:2]
-    assert "the archive lacks the right photo" in printed
-    assert (tmp_path / "out" / "fusion.png").read_bytes().startswith(b"\x89PNG")
-
-
-def test_a_cached_fusion_ranks_as_a_real_search_does(illustrated_index, tmp_path):
-    truth = write_truth(tmp_path / "truth.csv", range(8), TOPICS)
-    rows, _ = table(illustrated_index, truth, "--try", "articles.rescore=0", "-o", tmp_path / "out")
-    assert rows["articles.rescore=0"][:2] == rows["RRF, k = 5, weights 1 : 0.5, depth 100"][:2]
-    assert rows["passages alone"][0] < rows["bm25 alone"][0]
+def test_the_grid_holds_plain_rrf_and_the_baselines(tmp_path):
+    for recipe in ("default", "pyserini"):
+        stages = ["bm25", "passages"] if recipe == "default" else None
+        with IndexWriter(tmp_path / "index", recipe=recipe, stages=stages) as writer:
+            writer.add(news.ARTICLES)
+    truth = tmp_path / "truth.csv"
+    truth.write_text("query_id,query,article_id\n1,A deluge,flood\n2,The trophy,final\n")
+    arguments = [tmp_path / "index", truth, "-o", tmp_path / "out"]
+    CliRunner().invoke(main, [*map(str, arguments)], catch_exceptions=False)
+    with (tmp_path / "out" / "table.csv").open(encoding="utf-8-sig") as file:
+        means = {row["system"]: float(row["mean"]) for row in csv.DictReader(file)}
+    assert means["pyserini"] == means["bm25"] == 0.5
+    assert means["dense"] == means["rrf, articles.rrf_k=60, articles.rankers.passages=1.0"] == 1
+    assert "index, without lead" in means

@@ -69,6 +69,7 @@ def test_a_caption_of_another_article_is_left_out(fused, caplog):
     [
         ("a.trec b.trec --weights 1", "out.trec", "one weight"),
         ("a.trec captions.csv", "out.trec", "run 2 ranks nothing"),
+        ("tied.trec photos.csv", "out.trec", "run 1 shares no document id.* 'a'.* 'd'"),
         ("a.trec b.trec", "a.trec", "also an input"),
         ("a.trec b.trec", "out.xlsx", "end the name in"),
     ],

@@ -1,14 +1,18 @@
+import hashlib
 import json
 import shutil
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
 
-from eventa_search import IndexWriter, Searcher
+from eventa_search import Index, IndexWriter, Searcher
 from eventa_search.demo.archive import write_archive
+from eventa_search.evaluation.runs.answers import Answer, Outcome
 from eventa_search.evaluation.runs.files import read_run
+from eventa_search.evaluation.runs.task_runner import TaskRunner
 
 TRUTH = (
     "image_index,caption,retrieved_article_id,retrieved_image_id\r\n"
@@ -58,7 +62,7 @@ def asked(cli, monkeypatch):
             raise KeyboardInterrupt
         return search(searcher, chunk, **options)
 
-    monkeypatch.setattr("eventa_search.evaluation.runs.batch._TEXTS_AT_ONCE", 1)
+    monkeypatch.setattr("eventa_search.evaluation.runs.batch._MOST_A_CHUNK", 1)
     monkeypatch.setattr(Searcher, "batch_search_articles", watched)
     resumed = False
     assert cli(*ARTICLES.split()).exit_code == 1
@@ -85,6 +89,44 @@ def test_the_resolved_settings_are_recorded(succeed):
     record = json.loads(Path("out.csv.json").read_text())
     assert (record["settings"]["bm25"]["k1"], record["options"]["k"]) == (0.5, 1)
     assert Path("out.csv").read_text().splitlines()[1] == "01,dscovr" + ",#" * 9
+
+
+def test_the_record_names_what_a_repeat_needs(succeed):
+    succeed("run track1 index queries -o out.trec")
+    succeed(ARTICLES)
+    record = json.loads(Path("out.csv.json").read_text())
+    [_, stage] = Index("index").info()["stages"]
+    assert len(stage["commit"]) == 40
+    assert record["models"]["stages.photos.model"] == {
+        "name": "facebook/dinov2-small",
+        "commit": stage["commit"],
+    }
+    assert record["queries"]["sha256"] == hashlib.sha256(Path("truth.csv").read_bytes()).hexdigest()
+    assert record["arithmetic"] == {"converted": None, "torch": "float32"}
+    assert record["libraries"]["numpy"] == sys.modules["numpy"].__version__
+
+    with Path("out.trec").open("a") as edited:
+        edited.write("01 Q0 other 99 -99 x\n")
+    succeed("fuse out.csv out.trec -o fused.trec --rrf-k 5")
+    fused = json.loads(Path("fused.trec.json").read_text())
+    assert [run["record"] for run in fused["runs"]] == [record, None]
+    assert (fused["options"]["rrf_k"], fused["libraries"]) == (5, record["libraries"])
+
+
+@pytest.mark.parametrize(("seconds", "largest"), [(0.001, 256), (1, 3), (20, 1)])
+def test_a_chunk_holds_a_few_seconds_of_work(succeed, monkeypatch, seconds, largest):
+    sizes = []
+
+    def ask(runner, queries):
+        sizes.append(len(queries))
+        return [Outcome(Answer(("cats",)))] * len(queries)
+
+    clock = SimpleNamespace(monotonic=lambda: seconds * sum(sizes))
+    monkeypatch.setattr("eventa_search.evaluation.runs.batch.time", clock)
+    monkeypatch.setattr(TaskRunner, "ask", ask)
+    Path("truth.csv").write_text("id,text\n" + "".join(f"{n},cat\n" for n in range(600)))
+    succeed(ARTICLES)
+    assert (max(sizes), sum(sizes)) == (largest, 600)
 
 
 def test_track1_captions_every_row_and_a_damaged_photo_costs_one(succeed, archive):

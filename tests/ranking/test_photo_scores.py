@@ -9,7 +9,7 @@ from eventa_search.ranking.overlap import term_overlap
 from eventa_search.ranking.position import local_match, nearness
 from eventa_search.ranking.recency import date_fit
 from eventa_search.ranking.weight_fitting import fit_weights
-from eventa_search.text.query_cues import NamedDate, named_dates, names_and_numbers
+from eventa_search.text.query_cues import NamedDate, named_dates, named_times, specific_words
 
 
 def test_nearness_is_a_bell_over_the_body_that_skips_captions():
@@ -72,11 +72,39 @@ def test_months_and_years_stand_alone_but_other_numbers_are_no_dates():
 def test_date_fit():
     days = ["2018-06-01", "2019-01-01", "2019-05-03", "2021-01-01"]
     published = np.array([*(time_span(day)[0] for day in days), np.nan])
-    fit = date_fit(published, [NamedDate(2019, 5, 3), NamedDate(2019, 2, 31)])
+    fit = date_fit(published, named_times("3 May 2019, or 31 February 2019"))
     assert fit[:4] == pytest.approx([-1, 1, 3, 0], abs=1e-4)
     assert np.isnan(fit[4])
 
 
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        ("on 19 September, and on Dec. 3rd", {(9, 19), (12, 3)}),
+        ("on July 9.", {(7, 9)}),
+        ("July 9, 2019, 19 Sept. 2001, 3 May 2020, 5 Mayors, in May 20000 fans", set()),
+    ],
+)
+def test_a_day_with_no_year(text, days):
+    assert named_times(text).days == days
+
+
+def test_a_yearless_day_or_a_weekday_fits_the_reports_that_follow_it():
+    days = ["2019-12-30", "2020-01-03", "2021-12-30", "2021-12-20"]
+    published = np.array([time_span(day)[0] + 43200 for day in days])
+    that_day, next_week, another_year, before = date_fit(published, named_times("on 30 December"))
+    assert that_day == pytest.approx(another_year, abs=0.1)
+    assert that_day > next_week > 1 > before
+    expected = 1.5 * np.exp(-np.array([0, 4, 3, 0]) / 2)
+    assert date_fit(published, named_times("on Monday")) == pytest.approx(expected)
+    assert not named_times("a Sunday roast")
+
+
+def test_quoted_words_are_specific_and_apostrophes_quote_nothing():
+    text = "a fan's sign reads ‘we won’t go’ by the players' \"last stand\""
+    assert specific_words(text) == "we won’t go last stand"
+
+
 def test_names_leave_out_a_capital_that_only_opens_a_sentence():
     text = "Crowds greet Ana Lee in 2019. Ana Lee waves. NASA agrees."
-    assert names_and_numbers(text) == "Ana Lee 2019 Ana Lee NASA"
+    assert specific_words(text) == "Ana Lee 2019 Ana Lee NASA"

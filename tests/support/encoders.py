@@ -67,3 +67,11 @@ class Faulty:
             "changing": np.ones((len(texts), len(texts))),
             "nan": np.full((len(texts), 4), np.nan),
         }[self._fault]
+
+
+class Spotting:
+    def __init__(self, words):
+        self._words = words
+
+    def encode_texts(self, texts):
+        return [[0.1, *(word in text.lower() for word in self._words)] for text in texts]

@@ -31,3 +31,14 @@ class Failing:
 class Short:
     def score(self, query, items):
         return [1.0]
+
+
+class Favours:
+    def __init__(self, word):
+        self._word = word
+
+    def __call__(self):
+        raise AssertionError("An object that can be called, as a torch module can, is not a class.")
+
+    def score(self, query, texts):
+        return [self._word in text for text in texts]

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from eventa_search.archive.articles.html_text import Page, read_html
 from eventa_search.archive.date_spellings import checked_date_order
 from eventa_search.archive.files import PathLike
 from eventa_search.archive.formats.input_file import InputFile
+from eventa_search.archive.formats.parquet_records import as_json
 from eventa_search.archive.formats.record import Record, is_blank
 from eventa_search.archive.formats.records import read_records
 from eventa_search.archive.formats.tables import warn_if_reformatted
@@ -47,23 +48,38 @@ def read_articles(
     """
     earlier = earlier or Earlier()
     file, columns = _articles_file(Path(path)), Fields(fields, earlier.columns)
-    return _articles(file, columns, checked_date_order(date_order), encoding, earlier, required)
+
+    def records() -> Iterator[Record]:
+        source = InputFile(file, encoding)
+        yield from read_records(source, columns.header_names, advice=_WANTED_IN_A_HEADER)
+
+    return _articles(file, records(), columns, checked_date_order(date_order), earlier, required)
+
+
+def articles_in(
+    rows: Iterable[Mapping[str, Any]],
+    name: str,
+    fields: Mapping[str, str] | None = None,
+    *,
+    date_order: str | None = None,
+) -> Iterator[Article]:
+    """As `read_articles`, for rows in memory. `name` stands for them in a message."""
+    records = (Record(f"{name}, row {n}", as_json(dict(row))) for n, row in enumerate(rows, 1))
+    order = checked_date_order(date_order)
+    return _articles(Path(name), records, Fields(fields), order, Earlier(), ())
 
 
 def _articles(
     file: Path,
+    records: Iterator[Record],
     fields: Fields,
     date_order: str | None,
-    encoding: str | None,
     earlier: Earlier,
     required: Collection[str],
 ) -> Iterator[Article]:
     places: dict[str, str] = {}
     any_content = is_table = has_warned = corrects = False
     read = partial(_article, date_order=date_order)
-    records = read_records(
-        InputFile(file, encoding), fields.header_names, advice=_WANTED_IN_A_HEADER
-    )
     for record in _without_notes(records, fields, earlier):
         found = fields.sort(record)
         if "id" not in found.values:

@@ -97,7 +97,7 @@ def _decoded_size(array: Any) -> int:
 
 def _record(row: Any, place: str) -> Record | None:
     try:
-        fields = _as_json(row.to_pylist(maps_as_pydicts="lossy")[0])
+        fields = as_json(row.to_pylist(maps_as_pydicts="lossy")[0])
     except UnicodeDecodeError as error:
         raise InputError(f"{place}: the text is not UTF-8. Export it again as UTF-8.") from error
     except (ValueError, OverflowError) as error:
@@ -108,11 +108,11 @@ def _record(row: Any, place: str) -> Record | None:
     return None if all(map(is_blank, fields.values())) else Record(place, fields, is_row=True)
 
 
-def _as_json(value: Any) -> Any:
+def as_json(value: Any) -> Any:
     if isinstance(value, dict):
-        return {str(key): _as_json(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_as_json(item) for item in value]
+        return {str(key): as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_json(item) for item in value]
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if isinstance(value, date | time):

@@ -24,6 +24,7 @@ from eventa_search.evaluation.runs.tasks import TASKS
     help="CLIPScore's model: ARCHITECTURE/WEIGHTS, hf-hub:NAME or local-dir:PATH. "
     "OpenAI's ViT-B/32 by default.",
 )
+@click.option("--clip-revision", metavar="COMMIT", help="That model's revision on the hub.")
 @click.option(
     "--encoding", metavar="NAME", help="TRUTH's encoding, such as cp1252. [default: UTF-8]"
 )
@@ -36,6 +37,7 @@ def evaluate(
     images: str | None,
     against: tuple[str, ...],
     clip_model: str | None,
+    clip_revision: str | None,
     encoding: str | None,
     run_encoding: str | None,
     as_json: bool,
@@ -53,6 +55,7 @@ def evaluate(
         read_truth(truth, encoding=encoding),
         images=images,
         clip_model=clip_model,
+        clip_revision=clip_revision,
         run_encoding=run_encoding,
     )
     figures = report(scorer.score(run), {name: scorer.score(name) for name in against})

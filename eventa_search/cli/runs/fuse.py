@@ -52,14 +52,18 @@ def fuse(
     """Join TREC runs and submissions, from any system, into one."""
     from eventa_search.evaluation.runs.files import check_output, is_trec, read_run, write_run
     from eventa_search.evaluation.runs.fusing import fuse_runs
+    from eventa_search.evaluation.runs.provenance import software, with_its_record, write_record
 
     check_output(output, *runs)
+    depth = k or (None if is_trec(output) else SUBMISSION_DEPTH)
     fused = fuse_runs(
         [read_run(run, encoding=encoding) for run in runs],
         normalisation=None if method == "rrf" else method,
         weights=weights,
         rrf_k=rrf_k,
-        depth=k or (None if is_trec(output) else SUBMISSION_DEPTH),
+        depth=depth,
     )
     write_run(output, fused)
+    how = {"method": method, "weights": weights, "rrf_k": rrf_k, "k": depth}
+    write_record(output, software() | {"options": how, "runs": [*map(with_its_record, runs)]})
     say(f"Wrote {len(fused.answers):,} queries to {output}")

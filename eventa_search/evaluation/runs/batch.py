@@ -1,22 +1,27 @@
 """A long run: from a query file to a run file, with its settings recorded beside it."""
 
-import json
 import logging
+import time
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from eventa_search.archive import queries as query_files
-from eventa_search.archive.files import PathLike, write_atomically
+from eventa_search.archive.files import PathLike
 from eventa_search.archive.queries import Query
 from eventa_search.errors import InputError, ModelError
 from eventa_search.evaluation.runs.answers import Outcome, Run
 from eventa_search.evaluation.runs.files import check_output, is_trec, write_run
 from eventa_search.evaluation.runs.journal import Journal
-from eventa_search.evaluation.runs.provenance import provenance
+from eventa_search.evaluation.runs.provenance import (
+    Provenance,
+    fingerprint,
+    record_path,
+    write_record,
+)
 from eventa_search.evaluation.runs.task_runner import RunOptions, TaskRunner
 from eventa_search.evaluation.runs.tasks import Task
 from eventa_search.indexing.finishing import finish
@@ -25,8 +30,11 @@ from eventa_search.recipes.loading import RecipeName, load_recipe
 from eventa_search.search.searcher import Searcher
 from eventa_search.search.unfinished.awaited import Question
 
-# Photos and captions are slow, so less is lost to an interruption in smaller chunks.
-_TEXTS_AT_ONCE, _PHOTOS_AT_ONCE = 256, 16
+# A chunk is saved when it is done, so this bounds what an interruption loses.
+_SECONDS_A_CHUNK = 3
+_MOST_A_CHUNK, _MOST_GROWTH = 256, 4
+# So many queries that all fail in one way show a fault of the run.
+_ENOUGH_FAILURES = 16
 _MOST_REPORTED = 10
 _QUESTIONS: dict[str, Question] = {"articles": "articles", "track2": "images", "track1": "source"}
 
@@ -39,6 +47,7 @@ class Batch:
 
     task: Task
     queries: Sequence[Query]
+    source: PathLike
     output: Path
     options: RunOptions
     archive_photos: PathLike | None = None
@@ -55,14 +64,16 @@ class Batch:
         """Write the run, and return why each failed query failed."""
         options: dict[str, Any] = {"recipe": recipe, "settings": settings, "device": device}
         self._finish_stages(index, options)
-        shown, unshown = provenance(index, recipe, settings, device, self.options.captioner)
+        origin = Provenance(index, recipe, settings, device, self.options.captioner)
+        caption, queries = origin.recipe.caption, fingerprint(self.source)
+        is_remote = self.task.captions and (self.options.captioner or caption.captioner) == "server"
         with Searcher(index, images=self.archive_photos, strict=strict, **options) as searcher:
             record = {"task": self.task.name, "options": asdict(self.options), "strict": strict}
-            record |= shown
-            given = [unshown, self.archive_photos]
-            journal = Journal(self._beside_output("partial"), [record, given])
-            rows = self._answer(TaskRunner(searcher, self.task, self.options), journal)
-        return self._finish(rows, record, journal)
+            decisive = [record, origin.shown, origin.unshown, self.archive_photos]
+            journal = Journal(Path(f"{self.output}.partial"), decisive)
+            runner = TaskRunner(searcher, self.task, self.options)
+            rows = self._answer(runner, journal, caption.concurrency if is_remote else 1)
+        return self._finish(rows, record | {"queries": queries} | origin.as_run(), journal)
 
     def _finish_stages(self, index: PathLike, options: dict[str, Any]) -> None:
         """Late encoding would make the run worse, and unlike the next."""
@@ -74,25 +85,31 @@ class Batch:
             own = load_recipe(options["recipe"]).own_encoders() if options["recipe"] else ()
             finish(index, stages=names, own_encoders=own, device=options["device"])
 
-    def _answer(self, runner: TaskRunner, journal: Journal) -> dict[str, Outcome]:
+    def _answer(self, runner: TaskRunner, journal: Journal, fewest: int) -> dict[str, Outcome]:
         rows = journal.finished(self.queries)
+        journal.announce(len(rows))
         pending = [query for query in self.queries if query.id not in rows and not query.fault]
-        for chunk in self._chunks(runner, pending):
-            if not rows:
-                _stop_if_nothing_works([outcome for _, outcome in chunk])
+        for chunk in self._chunks(runner, pending, fewest):
             journal.keep(chunk)
             rows |= {query.id: outcome for query, outcome in chunk}
+            if len(rows) >= min(_ENOUGH_FAILURES, len(pending)):
+                _stop_if_nothing_works(rows.values())
         return {query.id: rows.get(query.id, Outcome(fault=query.fault)) for query in self.queries}
 
     def _chunks(
-        self, runner: TaskRunner, pending: list[Query]
+        self, runner: TaskRunner, pending: list[Query], fewest: int
     ) -> Iterator[list[tuple[Query, Outcome]]]:
-        size = _PHOTOS_AT_ONCE if self.task.name in ("track1", "captions") else _TEXTS_AT_ONCE
+        """Each is as large as the last one's pace allows."""
+        start, size = 0, fewest
         with progress(label=self.task.name, unit="queries", total=len(pending)) as bar:
-            for start in range(0, len(pending), size):
-                chunk = pending[start : start + size]
-                yield list(zip(chunk, runner.ask(chunk), strict=True))
+            while chunk := pending[start : start + size]:
+                began = time.monotonic()
+                outcomes = runner.ask(chunk)
+                growth = _SECONDS_A_CHUNK / max(time.monotonic() - began, 1e-3)
+                yield list(zip(chunk, outcomes, strict=True))
                 bar.update(len(chunk))
+                start += size
+                size = max(fewest, min(int(size * min(growth, _MOST_GROWTH)), _MOST_A_CHUNK))
 
     def _finish(
         self, rows: dict[str, Outcome], record: dict[str, Any], journal: Journal
@@ -105,8 +122,7 @@ class Batch:
         write_run(self.output, Run(answers, self.task.ranks, self.task.captions))
         unverified = [query for query, row in rows.items() if row.is_unverified]
         results = {"failed": faults, "unverified": unverified, "warnings": warnings}
-        text = json.dumps(record | results, indent=2, default=str)
-        write_atomically(self._beside_output("json"), f"{text}\n".encode())
+        write_record(self.output, record | results)
         if not faults:
             journal.discard()
         self._report(faults, unverified, warnings)
@@ -115,9 +131,6 @@ class Batch:
                 f"{self.output} lacks answers to {len(broken):,} sound queries: {broken[0]}"
             )
         return faults
-
-    def _beside_output(self, suffix: str) -> Path:
-        return self.output.with_name(f"{self.output.name}.{suffix}")
 
     def _report(
         self, faults: dict[str, str], unverified: list[str], warnings: Counter[str]
@@ -129,12 +142,12 @@ class Batch:
         if unverified:
             _log.warning(
                 "%d of %d sources are not verified; %s lists them.",
-                *(len(unverified), len(self.queries), self._beside_output("json")),
+                *(len(unverified), len(self.queries), record_path(self.output)),
             )
         if faults:
             _log.warning(
                 "%d of %d queries failed; %s lists them. Run the command again to retry them.",
-                *(len(faults), len(self.queries), self._beside_output("json")),
+                *(len(faults), len(self.queries), record_path(self.output)),
             )
 
 
@@ -162,7 +175,7 @@ def prepare(
     check_output(output, queries)
     holds_queries = task.captions and not Path(queries).is_dir()
     task = replace(task, captions=False) if is_trec(output) else task
-    return Batch(task, read, output, options, None if holds_queries else images)
+    return Batch(task, read, queries, output, options, None if holds_queries else images)
 
 
 def _read(
@@ -175,8 +188,8 @@ def _read(
     return query_files.read_text_queries(queries, encoding=encoding)
 
 
-def _stop_if_nothing_works(first_chunk: list[Outcome]) -> None:
-    """When a whole chunk fails in one way, the cause is in the run, such as a missing model."""
-    faults = {outcome.fault for outcome in first_chunk}
-    if len(faults) == 1 and (fault := faults.pop()):
+def _stop_if_nothing_works(outcomes: Collection[Outcome]) -> None:
+    """When all fail in one way, the cause is in the run, such as a missing model."""
+    fault = next(iter(outcomes)).fault
+    if fault and all(outcome.fault == fault for outcome in outcomes):
         raise InputError(fault)

@@ -25,6 +25,7 @@ def fuse_runs(
     _check(runs, needs_scores=normalisation is not None)
     known = {key for run in runs for q, answer in run.answers.items() for key in (q, *answer.ids)}
     runs = [with_spaces_restored(run, known) for run in runs]
+    _check_ids_meet(runs)
 
     def fuse(answers: list[Answer]) -> Mapping[str, float]:
         if normalisation:
@@ -59,6 +60,18 @@ def _fused(
     # A caption tells the story of its own run's first article.
     caption = next((a.caption for a in answers if a.caption and a.ids[:1] == ids[:1]), "")
     return Answer(ids, tuple(ranking.values()), caption)
+
+
+def _check_ids_meet(runs: Sequence[Run]) -> None:
+    """Photos' ids beside articles', or ids spelt another way, would only be interleaved."""
+    ids = [{key for answer in run.answers.values() for key in answer.ranking()} for run in runs]
+    for number, own in enumerate(ids):
+        others = set().union(*ids[:number], *ids[number + 1 :])
+        if own and others and own.isdisjoint(others):
+            raise InputError(
+                f"run {number + 1} shares no document id with the others. Its ids look like "
+                f"{min(own)!r}, and theirs like {min(others)!r}. Do they rank the same things?"
+            )
 
 
 def _check(runs: Sequence[Run], *, needs_scores: bool) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, astuple
 from pathlib import Path
@@ -22,18 +22,27 @@ class Journal:
     def __init__(self, path: Path, context: object) -> None:
         self._path, self._context = path, _digest(context)
 
-    def finished(self, queries: Iterable[Query]) -> dict[str, Outcome]:
-        if not self._path.exists():
-            return {}
-        kept = dict(self._rows())
-        answers = {query.id: kept[key] for query in queries if (key := self._key(query)) in kept}
-        if answers:
-            _log.warning("Resuming: %d rows were already finished.", len(answers))
-        else:
+    def finished(self, queries: Sequence[Query]) -> dict[str, Outcome]:
+        return self.finished_in_each([self], queries)[0]
+
+    @staticmethod
+    def finished_in_each(
+        journals: Sequence["Journal"], queries: Sequence[Query]
+    ) -> list[dict[str, Outcome]]:
+        """For journals that share one file, which is read once."""
+        kept = dict(journals[0]._rows()) if journals[0]._path.exists() else {}
+        return [
+            {q.id: kept[key] for q in (queries if kept else ()) if (key := each._key(q)) in kept}
+            for each in journals
+        ]
+
+    def announce(self, finished: int) -> None:
+        if finished:
+            _log.warning("Resuming: %d rows were already finished.", finished)
+        elif self._path.exists():
             _log.warning(
                 "Starting again: the queries, settings, code, models or index have changed."
             )
-        return answers
 
     def keep(self, rows: Iterable[tuple[Query, Outcome]]) -> None:
         # A row starts its own line, so one that was cut short cannot spoil the next.

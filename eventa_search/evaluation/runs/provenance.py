@@ -1,55 +1,120 @@
-"""All that decides a run's answers besides its queries: for its record, and for resuming it."""
+"""All that decides a run's answers: for its record, and for resuming it."""
 
-import ast
 import hashlib
+import json
 import os
-import site
-import sysconfig
-from collections.abc import Iterable, Iterator, Mapping
+import platform
+from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
-from importlib.metadata import entry_points, version
-from importlib.util import find_spec
+from importlib.metadata import distributions, version
 from pathlib import Path
 from typing import Any
 
-from eventa_search.archive.files import PathLike
+from eventa_search.archive.files import PathLike, write_atomically
+from eventa_search.evaluation.runs.own_code import our_code, own_code
 from eventa_search.index.folder import IndexFolder, storage_errors
 from eventa_search.index.snapshot import Snapshot
+from eventa_search.models.hub.commits import commit_of
+from eventa_search.models.hub.recipe_models import recipe_models
 from eventa_search.models.runtime.device import PRECISION_VARIABLE, choose_runtime
-from eventa_search.recipes.loading import RecipeName, load_recipe, overridden, stored_recipe
-from eventa_search.recipes.recipe import Recipe
+from eventa_search.recipes.loading import (
+    RecipeName,
+    load_recipe,
+    overridden,
+    recipe_label,
+    stored_recipe,
+)
 
-_OURS = "eventa_search"
-_LIBRARIES = ("onnxruntime", "open_clip_torch", "sentence-transformers", "torch", "transformers")
+# Those whose version can change a score.
+_LIBRARIES = """faiss-cpu faiss-gpu numpy onnxruntime open_clip_torch opencv-python-headless pillow
+pyserini sentence-transformers timm tokenizers torch transformers""".split()
 # A record is passed round with its run, so it holds no address and nothing of a key.
 _PRIVATE = {"caption": {"endpoint", "api_key_env"}}
 _MAY_NAME_FILES = ("model", "encoder", "pretrained", "prompts")
 
 
-def provenance(
-    index: PathLike,
-    recipe: RecipeName | None,
-    settings: Mapping[str, Any] | None,
-    device: str | None,
-    captioner: str | None,
-) -> tuple[dict[str, Any], list[Any]]:
-    """What the run's record shows, and what else must be unchanged for it to resume."""
-    with storage_errors(Path(index)), closing(Snapshot.newest(IndexFolder(index))) as snapshot:
-        state, manifest = snapshot.state, snapshot.manifest
-    base = load_recipe(recipe) if recipe else stored_recipe(manifest.recipe, manifest.tuned)
-    resolved = overridden(base, settings)
-    shown = {
+class Provenance:
+    """`shown` goes in the record. `unshown` must be unchanged too for a run to resume."""
+
+    def __init__(
+        self,
+        index: PathLike,
+        recipe: RecipeName | None,
+        settings: Mapping[str, Any] | None,
+        device: str | None,
+        captioner: str | None = None,
+    ) -> None:
+        with storage_errors(Path(index)), closing(Snapshot.newest(IndexFolder(index))) as snapshot:
+            state, self._manifest = snapshot.state, snapshot.manifest
+        stored = self._manifest.recipe, self._manifest.tuned
+        self.recipe = overridden(
+            load_recipe(recipe) if recipe else stored_recipe(*stored), settings
+        )
+        self._captioner, self._runtime = captioner, choose_runtime(device)
+        self.shown = software() | {
+            "index": state,
+            "recipe": recipe and recipe_label(recipe),
+            "settings": self.recipe.model_dump(mode="json", exclude=_PRIVATE),
+            "code": dict(own_code(self.recipe, captioner)),
+            "device": self._runtime.device_name,
+            "precision": os.environ.get(PRECISION_VARIABLE) or None,
+        }
+        whole = self.recipe.model_dump(mode="json")
+        self.unshown = [whole, our_code(), list(_named_files(whole))]
+
+    def as_run(self) -> dict[str, Any]:
+        """`shown`, with what is known only once the models have been downloaded and loaded."""
+        recipe = self.recipe
+        if self._captioner:
+            recipe = overridden(recipe, {"caption.captioner": self._captioner})
+        built = {
+            f"stages.{name}.model": record.commit
+            for name, stage in recipe.stages.items()
+            if (record := self._manifest.find(stage))
+        }
+        models = {
+            setting: {"name": model.name, "commit": commit_of(model, built.get(setting))}
+            for model in recipe_models(recipe)
+            for setting in model.used_by
+        }
+        return self.shown | {"models": models, "arithmetic": self._runtime.arithmetic()}
+
+
+def software() -> dict[str, Any]:
+    found = {name: each.version for name in _LIBRARIES for each in distributions(name=name)}
+    return {
         "version": version("eventa-search"),
-        "index": state,
-        "recipe": recipe,
-        "settings": resolved.model_dump(mode="json", exclude=_PRIVATE),
-        "code": dict(_own_code(resolved, captioner)),
-        "device": choose_runtime(device).device_name,
-        "precision": os.environ.get(PRECISION_VARIABLE) or None,
-        "libraries": {name: version(name) for name in _LIBRARIES},
+        "python": platform.python_version(),
+        "libraries": found,
     }
-    whole = resolved.model_dump(mode="json")
-    return shown, [whole, _hashed(_files_of(_OURS)), list(_named_files(whole))]
+
+
+def fingerprint(path: PathLike) -> dict[str, str | None]:
+    """A name and a SHA-256. A folder's is of its files' names and hashes, and a pipe has none."""
+    path = Path(path)
+    if not path.is_dir():
+        return {"name": path.name, "sha256": _sha256(path)}
+    listing = [(str(file.relative_to(path)), _sha256(file)) for file in sorted(path.rglob("*"))]
+    return {"name": path.name, "sha256": hashlib.sha256(json.dumps(listing).encode()).hexdigest()}
+
+
+def record_path(run: PathLike) -> Path:
+    return Path(f"{run}.json")
+
+
+def write_record(run: PathLike, record: Mapping[str, Any]) -> None:
+    text = json.dumps({**record, "output": fingerprint(run)}, indent=2, default=str)
+    write_atomically(record_path(run), f"{text}\n".encode())
+
+
+def with_its_record(run: PathLike) -> dict[str, Any]:
+    """A run's fingerprint and, if it was made here and has not changed since, its record."""
+    described: dict[str, Any] = fingerprint(run)
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        record = json.loads(record_path(run).read_bytes())
+        if record["output"]["sha256"] == described["sha256"]:
+            return described | {"record": record}
+    return described | {"record": None}
 
 
 def stamp(file: Path) -> tuple[int, int] | None:
@@ -59,68 +124,12 @@ def stamp(file: Path) -> tuple[int, int] | None:
     return None
 
 
-def _own_code(recipe: Recipe, captioner: str | None) -> Iterator[tuple[str, str]]:
-    """Each of the user's own steps, with a hash of its source."""
-    named = {
-        "encoder": recipe.own_encoders(),
-        "reranker": [step.scorer for step in recipe.rerankers.values()],
-        "photo_scorer": [step.scorer for step in recipe.photo_scorers.values()],
-        "source_reranker": [step.scorer for step in recipe.source.plugins.values()],
-        "captioner": [captioner or recipe.caption.captioner],
-    }
-    for kind, names in named.items():
-        for name in sorted(names):
-            installed = entry_points(group=f"{_OURS}.{kind}s", name=name)
-            target = next((entry.value for entry in installed), name)
-            # Nothing is imported here, so a name that only the index gave runs no code.
-            if ":" in target:
-                yield name, _hashed(_sources(target.partition(":")[0].partition(".")[0]))
-
-
-def _sources(package: str) -> list[Path]:
-    """A package's Python files, and those of what it imports from outside the installed ones."""
-    installed = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
-    files, seen = _files_of(package), {package, _OURS}
-    for file in files:
-        for name in sorted(_imports(file) - seen):
-            seen.add(name)
-            if not any(path.is_relative_to(top) for path in _places(name) for top in installed):
-                files += _files_of(name)
-    return files
-
-
-def _places(package: str) -> list[Path]:
-    with suppress(ImportError, ValueError):
-        if spec := find_spec(package):
-            own_file = [spec.origin] if spec.has_location and spec.origin else []
-            return [Path(place) for place in spec.submodule_search_locations or own_file]
-    return []
-
-
-def _files_of(package: str) -> list[Path]:
-    found = (
-        sorted(place.rglob("*.py")) if place.is_dir() else [place] for place in _places(package)
-    )
-    return [file for files in found for file in files if file.is_file()]
-
-
-def _imports(file: Path) -> set[str]:
-    names = []
-    with suppress(SyntaxError, ValueError, OSError):
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Import):
-                names += [alias.name for alias in node.names]
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                names.append(node.module)
-    return {name.partition(".")[0] for name in names}
-
-
-def _hashed(files: Iterable[Path]) -> str:
-    total = hashlib.sha256()
-    for file in files:
-        with suppress(OSError):
-            total.update(hashlib.sha256(file.read_bytes()).digest())
-    return total.hexdigest()
+def _sha256(path: Path) -> str | None:
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return None
 
 
 def _named_files(settings: Mapping[str, Any]) -> Iterator[tuple[Path, object]]:

@@ -45,11 +45,11 @@ class TaskRunner:
 
     def _articles(self, queries: Sequence[Query]) -> list[Outcome]:
         results = self._searcher.batch_search_articles([q.text for q in queries], k=self._k)
-        return [_ranked(hits, "article_id") for hits in results]
+        return [ranked(hits, "article_id") for hits in results]
 
     def _images(self, queries: Sequence[Query]) -> list[Outcome]:
         results = self._searcher.batch_search_images([q.text for q in queries], k=self._k)
-        return [_ranked(hits, "image_id") for hits in results]
+        return [ranked(hits, "image_id") for hits in results]
 
     def _sources(self, sources: dict[str, SourceHit], queries: Sequence[Query]) -> list[Outcome]:
         """Also fills `sources` with the hit behind each query's first article."""
@@ -60,7 +60,7 @@ class TaskRunner:
             if source := next((hit for hit in hits if hit.article_id), None):
                 sources[query.id] = source
             is_unverified = not (source and source.verified)
-            outcomes.append(replace(_ranked(hits, "article_id"), is_unverified=is_unverified))
+            outcomes.append(replace(ranked(hits, "article_id"), is_unverified=is_unverified))
         return outcomes
 
     def _captions(self, queries: Sequence[Query]) -> list[Outcome]:
@@ -103,7 +103,7 @@ def _isolated(ask: _Ask, queries: Sequence[Query]) -> list[Outcome]:
     return [outcome for query in queries for outcome in _isolated(ask, [query])]
 
 
-def _ranked(hits: Any, id_field: str) -> Outcome:
+def ranked(hits: Any, id_field: str) -> Outcome:
     # A photo that no article uses has no article to rank.
     scores = {key: float(hit.score) for hit in hits if (key := getattr(hit, id_field))}
     return Outcome(Answer(tuple(scores), tuple(scores.values())), warnings=tuple(hits.warnings))

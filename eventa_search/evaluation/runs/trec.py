@@ -68,7 +68,7 @@ def format_run(run: Run) -> str:
     lines = []
     for query, answer in run.answers.items():
         ranking = answer.ranking()
-        scored = zip(ranking, _strictly_falling(ranking.values()), strict=True)
+        scored = zip(ranking, strictly_falling(ranking.values()), strict=True)
         lines += [
             f"{_spelled(query)} Q0 {_spelled(key)} {rank} {score!s} {_TAG}\n"
             for rank, (key, score) in enumerate(scored, 1)
@@ -94,7 +94,7 @@ def _spelled(key: str) -> str:
     return re.sub(r"\s", lambda space: quote(space[0]), key)
 
 
-def _strictly_falling(scores: Iterable[float]) -> Iterator[np.float32]:
+def strictly_falling(scores: Iterable[float]) -> Iterator[np.float32]:
     """trec_eval ignores ranks and may hold scores in 32 bits, so a tie would lose our order."""
     ceiling = np.float32(np.inf)
     for score in scores:

@@ -39,17 +39,20 @@ class Runs:
     def term_scores(self, terms: Sequence[str], worth: Floats, k1: float, b: float) -> Floats:
         """Each text's BM25, with lengths that are measured against these texts' own mean."""
         halves = half_counts(self.lengths, max(self.lengths.mean(), 1), k1, b)
-        return _scores(self._terms, self._ends, term_hashes(terms), worth, halves)
+        which, texts, counts = _occurrences(self._terms, self._ends, term_hashes(terms))
+        shares = worth[which] * saturated(counts, halves[texts])
+        return np.bincount(texts, shares, len(halves)).astype(np.float64)
 
-    def pair_scores(
-        self, pairs: Sequence[tuple[str, str]], worth: Floats, halves: Floats
-    ) -> Floats:
-        """Each text's BM25 for terms that stand side by side, once stop words are gone."""
+    def pair_counts(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        """How often each pair stands side by side in each text, once stop words are gone."""
         firsts, seconds = (term_hashes(terms) for terms in zip(*pairs, strict=True))
         found = self._terms[:-1].astype(np.int64) * _ODD_MULTIPLIER + self._terms[1:]
         # No pair reaches from one text into the next.
         found[self._ends[(self._ends > 0) & (self._ends <= len(found))] - 1] = 0
-        return _scores(found, self._ends, firsts * _ODD_MULTIPLIER + seconds, worth, halves)
+        which, texts, counts = _occurrences(found, self._ends, firsts * _ODD_MULTIPLIER + seconds)
+        table = np.zeros((len(pairs), len(self.lengths)))
+        table[which, texts] = counts
+        return table
 
 
 class _Read(NamedTuple):
@@ -108,9 +111,8 @@ def _pieces(article: StoredArticle) -> list[str]:
     return [article.title, *passages]
 
 
-def _scores(found: Ints, ends: Ints, wanted: Ints, worth: Floats, halves: Floats) -> Floats:
-    if not len(wanted):
-        return np.zeros(len(halves))
+def _occurrences(found: Ints, ends: Ints, wanted: Ints) -> tuple[Ints, Ints, Floats]:
+    """Which wanted term stands in which text, and how often."""
     # Most terms are not wanted, which a table of their lowest bits tells far sooner than a search.
     maybe = np.zeros(2**16, bool)
     maybe[wanted & 0xFFFF] = True
@@ -119,6 +121,5 @@ def _scores(found: Ints, ends: Ints, wanted: Ints, worth: Floats, halves: Floats
     which = order[np.searchsorted(wanted[order], found[near]).clip(max=len(wanted) - 1)]
     codes = (ends.searchsorted(near, "right") * len(wanted) + which)[wanted[which] == found[near]]
     distinct, counts = np.unique(codes, return_counts=True)
-    texts, terms = np.divmod(distinct, len(wanted))
-    shares = worth[terms] * saturated(counts.astype(np.float64), halves[texts])
-    return np.bincount(texts, shares, len(halves)).astype(np.float64)
+    texts, terms = np.divmod(distinct, max(len(wanted), 1))
+    return terms, texts, counts.astype(np.float64)

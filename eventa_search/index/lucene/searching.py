@@ -33,15 +33,14 @@ class FieldReader:
         self._starts = np.cumsum([0, *(len(part.lengths) for part in parts)]).tolist()
         self._filled = sum(part.filled for part in parts)
         self.mean_length = sum(part.total for part in parts) / (self._filled or 1) or 1
-        self._halves = lru_cache(_REMEMBERED_SHAPES)(partial(_halves, parts, self.mean_length))
+        self.halves = lru_cache(_REMEMBERED_SHAPES)(partial(_halves, parts, self.mean_length))
 
     def frequency(self, term: str) -> int:
         """How many rows have the term, removed ones included."""
         return sum(end - start for start, end in (part.span(term) for part in self._parts))
 
     def rarities(self, terms: Iterable[str]) -> Floats:
-        frequencies = np.array([self.frequency(term) for term in terms])
-        return np.log1p((self._filled - frequencies + 0.5) / (frequencies + 0.5))
+        return rarity(np.array([self.frequency(term) for term in terms]), self._filled)
 
     def search(
         self, query: Bm25Query, k: int, allowed: Mask, *, prune: bool = False
@@ -65,7 +64,7 @@ class FieldReader:
 
     def scores(self, query: Bm25Query, rows: Ints) -> Floats:
         """The scores of these rows; 0 for one that does not match."""
-        terms, halves = list(query.weights), self._halves(query.k1, query.b)[rows]
+        terms, halves = list(query.weights), self.halves(query.k1, query.b)[rows]
         return self._worth(query, terms) @ saturated(self.counts(terms, rows), halves)
 
     def counts(self, terms: Sequence[str], rows: Ints) -> Floats:
@@ -102,7 +101,7 @@ class FieldReader:
         return [terms[n] for n in np.flatnonzero(maybe).tolist() if self.frequency(terms[n])]
 
     def _every_score(self, query: Bm25Query, terms: Sequence[str]) -> Floats:
-        halves, scores = self._halves(query.k1, query.b), np.zeros(self._starts[-1], np.float32)
+        halves, scores = self.halves(query.k1, query.b), np.zeros(self._starts[-1], np.float32)
         worth = self._worth(query, terms).tolist()
         for part, first in zip(self._parts, self._starts, strict=False):
             with _reading(part):
@@ -114,6 +113,18 @@ class FieldReader:
 
     def _worth(self, query: Bm25Query, terms: Sequence[str]) -> Floats:
         return self.rarities(terms) * [query.weights[term] for term in terms]
+
+
+def rarity(frequencies: Ints, texts: int) -> Floats:
+    return np.log1p((texts - frequencies + 0.5) / (frequencies + 0.5))
+
+
+def rarity_among(counts: Floats) -> Floats:
+    """Each term's rarity in just these texts, from a row of counts for each term.
+
+    A search's candidates mostly share its subject, so what is rare among them tells them apart.
+    """
+    return rarity(np.count_nonzero(counts, axis=1), counts.shape[1])
 
 
 def half_counts(lengths: Ints, mean_length: float, k1: float, b: float) -> Floats:

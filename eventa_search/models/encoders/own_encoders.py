@@ -27,7 +27,9 @@ def own_text_encoder(stage: TextStage, runtime: Runtime) -> TextEncoder:
 class _Plugin:
     def __init__(self, stage: VectorStage, runtime: Runtime, *methods: str) -> None:
         self.name = stage.encoder or ""
-        code = load_plugin("encoder", self.name, (), model=stage.model, device=runtime.device_name)
+        offered = {"model": stage.model, "revision": stage.revision, "device": runtime.device_name}
+        given = {name: value for name, value in offered.items() if value}
+        code = load_plugin("encoder", self.name, (), stage.parameters, **given)
         self._methods = {m: method_of(code, f"encoder {self.name}", f"{m}(items)") for m in methods}
         self._batch_size = runtime.batch_size
         self._dimension: int | None = None

@@ -6,6 +6,7 @@ from eventa_search.errors import ModelLoadError
 from eventa_search.models.hub.clip_files import HubWeights, hub_weights
 from eventa_search.models.hub.downloading import ANY_WEIGHTS
 from eventa_search.models.hub.loading import quietly
+from eventa_search.models.hub.recipe_models import NamedModel
 from eventa_search.models.hub.sources import (
     TRANSFORMERS_PREFIX,
     cache_in_use,
@@ -21,6 +22,16 @@ def commit_on_disk(stage: VectorStage) -> str | None:
     """The commit that loading the stage reads. A folder or a user's encoder has none."""
     weights = stage_weights(stage)
     folder = folder_on_disk(weights.repository, stage.revision) if weights else None
+    return folder.name if folder else None
+
+
+def commit_of(model: NamedModel, built_with: str | None = None) -> str | None:
+    """The commit that loading it reads, given that of its stage. None if none is downloaded."""
+    if built_with and _is_on_disk(built_with):
+        return built_with
+    weights = hub_weights(model.name, model.pretrained) if model.is_open_clip else None
+    name = weights.repository if weights else model.name
+    folder = None if is_folder(name) else folder_on_disk(name, model.revision)
     return folder.name if folder else None
 
 

@@ -49,7 +49,9 @@ def _named(section: object, prefix: str) -> Iterator[tuple[str, NamedModel]]:
     for key, value in values.items():
         is_model = key in ("model", "encoder") or key.endswith("_model")
         if is_model and isinstance(value, str) and isinstance(section, Settings):
-            revision = values.get(key.removesuffix("model") + "revision")
+            revision = values.get(
+                key.replace("model", "revision") if "model" in key else "encoder_revision"
+            )
             model = _clip(section) if isinstance(section, ClipStage) else None
             yield prefix + key, model or NamedModel(value, revision)
         else:

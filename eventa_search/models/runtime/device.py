@@ -59,6 +59,11 @@ class Runtime:
         name = self._asked if self._asked in _TORCH_TYPES else _fastest_float(self.device)
         return getattr(torch, _TORCH_TYPES[name])
 
+    def arithmetic(self) -> dict[str, str | None]:
+        """What converted networks and torch's compute in. None is for those that did not run."""
+        on_torch = str(self.precision).removeprefix("torch.") if "torch" in sys.modules else None
+        return {"converted": "int8" if self.prefers_int8 else None, "torch": on_torch}
+
     @contextmanager
     def inference(self) -> Iterator[None]:
         """Weights stay in fp32, and their matrix products run in `precision`."""

@@ -16,10 +16,10 @@ from eventa_search.models.runtime.device import Runtime
 class CrossEncoder:
     gives_logits = True
 
-    def __init__(self, name: str, runtime: Runtime) -> None:
+    def __init__(self, name: str, runtime: Runtime, revision: str | None = None) -> None:
         self._runtime = runtime
         self._lock = threading.Lock()
-        with loading(name) as source:
+        with loading(name, revision) as source:
             self._model = sentence_transformers.CrossEncoder(
                 source.path,
                 device=str(runtime.device),

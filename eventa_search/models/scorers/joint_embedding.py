@@ -25,11 +25,11 @@ class JointEmbedding:
     # These models spend a token on each patch, so a full-size photo would cost thousands.
     photo_side = 1024
 
-    def __init__(self, name: str, runtime: Runtime) -> None:
+    def __init__(self, name: str, runtime: Runtime, revision: str | None = None) -> None:
         self._runtime = runtime
         self._lock = threading.Lock()
         self._recent = RecentVectors[bytes]()
-        with loading(name) as source:
+        with loading(name, revision) as source:
             self._model = SentenceTransformer(
                 source.path,
                 device=str(runtime.device),

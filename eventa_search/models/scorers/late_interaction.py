@@ -28,11 +28,11 @@ class LateInteraction:
     cut a query at about 32 tokens.
     """
 
-    def __init__(self, name: str, runtime: Runtime) -> None:
+    def __init__(self, name: str, runtime: Runtime, revision: str | None = None) -> None:
         self._runtime = runtime
         self._lock = threading.Lock()
         self._recent = RecentVectors[str]()
-        with loading(name) as source:
+        with loading(name, revision) as source:
             # MultiVectorEncoder would give any other model a random projection.
             kind = MultiVectorEncoder if _is_colbert(source.path) else SentenceTransformer
             self._model: Any = kind(

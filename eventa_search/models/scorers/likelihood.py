@@ -17,10 +17,10 @@ _MOST_CAPTION_TOKENS = 256
 
 
 class CaptionLikelihood:
-    def __init__(self, name: str, runtime: Runtime) -> None:
+    def __init__(self, name: str, runtime: Runtime, revision: str | None = None) -> None:
         self._runtime = runtime
         self._lock = threading.Lock()
-        with loading(name) as source:
+        with loading(name, revision) as source:
             self._processor = AutoProcessor.from_pretrained(source.path, **source.options)
             model = AutoModelForImageTextToText.from_pretrained(
                 source.path, dtype=torch.float32, **source.options

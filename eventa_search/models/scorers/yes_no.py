@@ -30,11 +30,11 @@ _PLAIN_CLOSING = "\nIs the document relevant to the query? Answer yes or no."
 class YesNoReranker:
     """A chat model that reads ChatML, or an encoder-decoder such as FLAN-T5."""
 
-    def __init__(self, name: str, runtime: Runtime) -> None:
+    def __init__(self, name: str, runtime: Runtime, revision: str | None = None) -> None:
         self._device = runtime.device
         self._batcher = Batcher(name, runtime)
         self._lock = threading.Lock()
-        with loading(name) as source:
+        with loading(name, revision) as source:
             self._tokenizer = AutoTokenizer.from_pretrained(source.path, **source.options)
             markers = self._tokenizer.get_added_vocab()
             config = AutoConfig.from_pretrained(source.path, **source.options)

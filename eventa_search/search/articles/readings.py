@@ -13,7 +13,7 @@ import numpy as np
 from eventa_search.arrays import Floats, Ints, Mask, unit_length
 from eventa_search.index.lucene.analysis import Analyser, analyse
 from eventa_search.index.lucene.opened import LexicalIndex
-from eventa_search.index.lucene.searching import Bm25Query
+from eventa_search.index.lucene.searching import Bm25Query, rarity_among
 from eventa_search.index.lucene.writing import CONTENTS
 from eventa_search.index.manifest import StageRecord
 from eventa_search.index.vectors.nearest import NARROW, VectorIndex
@@ -21,12 +21,12 @@ from eventa_search.recipes.ranking import Bm25Settings
 from eventa_search.recipes.stages import TextStage
 from eventa_search.search.articles.texts import ArticleTexts
 from eventa_search.search.context import SearchContext
-from eventa_search.text.query_cues import FRAMING_WORDS, names_and_numbers
+from eventa_search.text.query_cues import FRAMING_WORDS, specific_words
 
 # An article has several passages, so more passages are fetched than articles are wanted.
 _PASSAGES_AN_ARTICLE = 4
 # Passages are short and of even length, so a repeat or a few more words say little.
-_PASSAGE_K1, _PASSAGE_B = 0.9, 0.4
+_PASSAGE_K1, _PASSAGE_B = 0.5, 0.4
 
 
 class Batch(NamedTuple):
@@ -58,8 +58,9 @@ class LexicalReading(Reading):
     def __init__(self, index: LexicalIndex, settings: Bm25Settings, text: str) -> None:
         self.index = index
         self._settings = settings
-        [self.terms] = analyse([text], index.analyser)
-        self.weights = self._weighted(text)
+        specific = specific_words(text) if settings.entities != 1 else ""
+        self.terms, named = analyse([text, specific], index.analyser)
+        self.weights = self._weighted(set(named))
 
     @classmethod
     def search(cls, context: SearchContext, record: StageRecord, batch: Batch) -> list[Self]:
@@ -74,17 +75,22 @@ class LexicalReading(Reading):
     def passage_scores(self, texts: ArticleTexts) -> Floats | None:
         if self.index.stage.text == "raw":
             return None
-        worth = self.index.field(CONTENTS).rarities(self.weights) * [*self.weights.values()]
+        in_the_archive = self.index.field(CONTENTS).rarities(self.weights)
+        rarities = np.sqrt(in_the_archive * rarity_among(self.counts(texts)))
+        worth = rarities * [*self.weights.values()]
         passages = texts.terms(self.index.analyser).passages
         return passages.term_scores([*self.weights], worth, _PASSAGE_K1, _PASSAGE_B)
 
-    def query(self, shape: tuple[float, float] | None = None) -> Bm25Query:
-        """`shape` is another k1 and b than the recipe's."""
-        return Bm25Query(self.weights, *(shape or (self._settings.k1, self._settings.b)))
+    def counts(self, texts: ArticleTexts) -> Floats:
+        """How often each of the query's terms stands in each article."""
+        contents = self.index.field(CONTENTS)
+        return texts.once(self, lambda: contents.counts([*self.weights], texts.rows))
 
-    def _weighted(self, text: str) -> Mapping[str, float]:
+    def query(self) -> Bm25Query:
+        return Bm25Query(self.weights, self._settings.k1, self._settings.b)
+
+    def _weighted(self, named: set[str]) -> Mapping[str, float]:
         settings, analyser, k3 = self._settings, self.index.analyser, self._settings.k3
-        named = analyse([names_and_numbers(text)], analyser)[0] if settings.entities != 1 else []
         return {
             term: (count if k3 is None else count * (k3 + 1) / (count + k3))
             * (settings.framing if term in _framing_terms(analyser) else 1)
@@ -105,7 +111,8 @@ class DenseReading(Reading):
     def search(cls, context: SearchContext, record: StageRecord, batch: Batch) -> list[Self]:
         texts, depth, allowed = batch
         stage, index = record.settings_of(TextStage), context.snapshot.vectors(record)
-        vectors = unit_length(context.models.encoder(stage).encode_queries(texts))
+        encode = context.models.encoder(stage).encode_queries
+        vectors = context.shared((stage, *texts), lambda: unit_length(encode(texts)))
         owners = context.tables.articles.passage_article
         passages = np.ones(len(owners), bool) if allowed.all() else allowed[owners]
         fetch = depth * _PASSAGES_AN_ARTICLE
@@ -121,7 +128,10 @@ class DenseReading(Reading):
 
     def passage_scores(self, texts: ArticleTexts) -> Floats:
         awaited = self.index.awaited(texts.passages)
-        return np.where(awaited, np.nan, self.index.vectors(texts.passages) @ self.vector)
+        return np.where(awaited, np.nan, self.passage_vectors(texts) @ self.vector)
+
+    def passage_vectors(self, texts: ArticleTexts) -> Floats:
+        return texts.once(self, lambda: self.index.vectors(texts.passages))
 
 
 class SparseReading(Reading):

@@ -3,23 +3,23 @@
 Each returns None where it cannot apply.
 """
 
-from itertools import chain, pairwise
+from itertools import pairwise
 
-from eventa_search.arrays import Floats
+import numpy as np
+
+from eventa_search.arrays import Floats, unit_length
 from eventa_search.index.catalogue.offsets import article_offsets
-from eventa_search.index.lucene.searching import half_counts
+from eventa_search.index.lucene.searching import rarity_among, saturated
 from eventa_search.index.lucene.writing import CAPTIONS, CONTENTS, TITLE
 from eventa_search.ranking.recency import date_fit
 from eventa_search.ranking.signals import Column
 from eventa_search.search.articles.candidates import ArticleCandidates
-from eventa_search.search.articles.readings import LexicalReading
-from eventa_search.text.query_cues import named_dates
+from eventa_search.search.articles.readings import DenseReading, LexicalReading
+from eventa_search.text.query_cues import named_times
 
-# That a pair occurs at all says most; its repeats add little.
-_PAIR_K1, _PAIR_B = 0.5, 0.5
+# BM25's k1 and b. That a word or a pair occurs at all says most, and its repeats add little.
+_COVERAGE_SHAPE, _PAIR_SHAPE = (1.0, 1.0), (0.5, 0.75)
 _MOST_PAIRS = 300
-# Repeats saturate at once, so an article must hold many of the query's words, not a few often.
-_COVERAGE_K1, _COVERAGE_B = 0.4, 0.75
 
 
 def of_stage(name: str, candidates: ArticleCandidates) -> Column | None:
@@ -39,8 +39,10 @@ def captions(candidates: ArticleCandidates) -> Column | None:
 
 
 def coverage(candidates: ArticleCandidates) -> Column | None:
-    shape = _COVERAGE_K1, _COVERAGE_B
-    return _matched(candidates, candidates.query.reading(LexicalReading), CONTENTS, shape)
+    if (words := candidates.query.reading(LexicalReading)) is None:
+        return None
+    weights = np.array([*words.weights.values()])
+    return _distinction(candidates, words, words.counts(candidates), weights, _COVERAGE_SHAPE)
 
 
 def pairs(candidates: ArticleCandidates) -> Column | None:
@@ -48,11 +50,17 @@ def pairs(candidates: ArticleCandidates) -> Column | None:
     if words is None or len(words.terms) < 2:
         return None
     neighbours = [*dict.fromkeys(pairwise(words.terms[: _MOST_PAIRS + 1]))]
-    contents, runs = words.index.field(CONTENTS), candidates.terms(words.index.analyser).articles
-    # As in Lucene, a phrase is as rare as its terms together.
-    worth = contents.rarities(chain(*neighbours)).reshape(-1, 2).sum(axis=1)
-    halves = half_counts(runs.lengths, contents.mean_length, _PAIR_K1, _PAIR_B)
-    return _unless_blank(runs.pair_scores(neighbours, worth, halves))
+    counts = candidates.terms(words.index.analyser).articles.pair_counts(neighbours)
+    return _distinction(candidates, words, counts, np.ones(len(neighbours)), _PAIR_SHAPE)
+
+
+def whole_article(candidates: ArticleCandidates) -> Column | None:
+    if (meaning := candidates.query.reading(DenseReading)) is None:
+        return None
+    sums = np.add.reduceat(meaning.passage_vectors(candidates), candidates.bounds[:-1])
+    # An unfinished stage may have no vector of the article yet.
+    cosines = np.where(sums.any(axis=1), unit_length(sums) @ meaning.vector, np.nan)
+    return Column.standardised(cosines)
 
 
 def passage_bm25(candidates: ArticleCandidates) -> Column | None:
@@ -75,23 +83,31 @@ def lead(candidates: ArticleCandidates) -> Column | None:
 
 
 def date(candidates: ArticleCandidates) -> Column | None:
-    if not (dates := named_dates(candidates.query.text)):
+    if not (named := named_times(candidates.query.text)):
         return None
     tables, rows = candidates.tables, candidates.rows
     published = tables.articles.earliest[rows] + article_offsets(tables, rows)
-    return Column.as_is(date_fit(published, dates))
+    return Column.as_is(date_fit(published, named))
 
 
 def _matched(
-    candidates: ArticleCandidates,
-    words: LexicalReading | None,
-    field: str,
-    shape: tuple[float, float] | None = None,
+    candidates: ArticleCandidates, words: LexicalReading | None, field: str
 ) -> Column | None:
     if words is None:
         return None
-    return _unless_blank(words.index.field(field).scores(words.query(shape), candidates.rows))
-
-
-def _unless_blank(scores: Floats) -> Column | None:
+    scores = words.index.field(field).scores(words.query(), candidates.rows)
     return Column.standardised(scores) if scores.any() else None
+
+
+def _distinction(
+    candidates: ArticleCandidates,
+    words: LexicalReading,
+    counts: Floats,
+    weights: Floats,
+    shape: tuple[float, float],
+) -> Column | None:
+    """BM25 with this k1 and b, as if the candidates were the whole archive."""
+    contents = words.index.field(CONTENTS)
+    halves = contents.halves(*shape)[candidates.rows]
+    scores = (weights * rarity_among(counts)) @ saturated(counts, halves)
+    return Column.half_standardised(scores) if scores.any() else None

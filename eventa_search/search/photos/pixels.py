@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -35,7 +36,10 @@ def read_for_pixels(
     for name in context.recipe.stages_of(ClipStage):
         if settings.weights.get(name) and (record := context.stage(name, warnings)):
             index = context.snapshot.vectors(record)
-            vectors = context.models.encoder(record.settings_of(ClipStage)).encode_texts(texts)
+            encoder = context.models.encoder(record.settings_of(ClipStage))
+            vectors = context.shared(
+                (record.settings, *texts), partial(encoder.encode_texts, texts)
+            )
             nearest: list[Ints] = [np.empty(0, np.int64)] * len(texts)
             if settings.nearest:
                 found = index.search(vectors, max(settings.nearest, PHOTOS_FETCHED), allowed)

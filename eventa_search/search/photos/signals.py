@@ -63,7 +63,8 @@ def _analyser(candidates: PhotoCandidates) -> Analyser:
 
 
 def adapter(candidates: PhotoCandidates) -> Column | None:
-    fitted = candidates.context.snapshot.manifest.adapter
+    """It stands in for a `clip` stage. Beside one, it would only blur that stage's order."""
+    fitted = None if candidates.pixels else candidates.context.snapshot.manifest.adapter
     if fitted and fitted.trust and (meaning := reading_for(candidates.query, fitted)):
         return _adapted(candidates, fitted, meaning.vector)
     return None

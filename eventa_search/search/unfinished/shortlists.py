@@ -105,7 +105,7 @@ def _by_words(context: SearchContext) -> SearchContext | None:
         if name not in {*lexical, *ARTICLE_SIGNALS, *_NEEDING_NO_VECTORS}
     }
     wider = {"photos.articles": recipe.articles.depth, "photos.join": "sum"}
-    [by_words] = context.under([overridden(recipe, unused | wider | {"photos.article_signal": ""})])
+    by_words = context.under(overridden(recipe, unused | wider | {"photos.article_signal": ""}))
     if context.snapshot.manifest.adapter is None:
         by_words.position_trust = _UNTESTED_POSITION_TRUST
     return by_words

@@ -131,8 +131,7 @@ def test_a_pair_must_be_in_order_and_within_one_article():
     texts = ["red river", "river red", "red", "river", "red of the river, red river"]
     articles = [StoredArticle("a", "", None, None, t, len(t), ((0, len(t)),)) for t in texts]
     runs = ArticleTerms(articles, Analyser()).articles
-    scores = runs.pair_scores([("red", "river")], np.array([6.0]), np.ones(5))
-    assert scores.tolist() == pytest.approx([3, 0, 0, 0, 4])
+    assert runs.pair_counts([("red", "river")]).tolist() == [[1, 0, 0, 0, 2]]
 
 
 def test_a_count_too_large_for_an_entry_is_still_exact(tmp_path, monkeypatch):

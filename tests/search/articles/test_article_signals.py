@@ -33,6 +33,8 @@ def test_bm25_is_lucenes_formula(tmp_path):
         ("title", "fox", {"title": "Owl", "content": "Fox"}, {"title": "Fox", "content": "Owl"}),
         ("date", "a fox in 2019", {"date": "2017-05-01"}, {"date": "2019-05-01"}),
         ("date", "a fox on May 3, 2019", {"date": "2019-01-01"}, {"date": "2019-05-04"}),
+        ("date", "a fox on 3 May", {"date": "2019-01-01"}, {"date": "2016-05-04"}),
+        ("date", "a fox on Friday", {"date": "2019-05-02"}, {"date": "2019-05-03"}),
     ],
 )
 def test_a_signal_breaks_a_tie_in_bm25(tmp_path, signal, query, loser, winner):
@@ -54,8 +56,37 @@ def test_coverage_counts_a_words_repeats_for_little(tmp_path):
     with searcher_of(tmp_path, given) as searcher:
         signals = {hit.article_id: hit.signals for hit in searcher.search_articles("fox owl hen")}
     assert signals["often"]["bm25"].rank == 1
-    assert signals["often"]["coverage"].score == pytest.approx(math.log(1 + 3.5 / 1.5) * 4 / 4.4)
-    assert signals["many"]["coverage"].score == pytest.approx(2 * math.log(2) / 1.4)
+    assert signals["often"]["coverage"].score == pytest.approx(math.log(1 + 3.5 / 1.5) * 4 / 5)
+    assert signals["many"]["coverage"].score == pytest.approx(2 * math.log(2) / 2)
+
+
+def test_a_word_that_tells_the_candidates_apart_outweighs_one_that_most_of_them_share(tmp_path):
+    """In the whole archive, `penalty` is the commoner word."""
+    shared = [Article(f"s{n}", content=f"Ostrava Brno derby, year {n}") for n in range(4)]
+    others = [Article(f"o{n}", content=f"a penalty for late tax {n}" + " x" * 50) for n in range(9)]
+    given = [*shared, Article("wanted", content="Ostrava Brno penalty, year 9"), *others]
+    with searcher_of(tmp_path, given, **{"articles.rescore": 5}) as searcher:
+        first = searcher.search_articles("Ostrava, Brno: penalty, derby")[0]
+    assert (first.article_id, first.signals["bm25"].rank) == ("wanted", 5)
+
+
+def test_a_name_outweighs_a_word_of_the_description(tmp_path):
+    given = [Article("a", content="A new suit."), Article("b", content="A new Ostrava.")]
+    with searcher_of(tmp_path, given) as searcher:
+        assert ids(searcher.search_articles("A suit in Ostrava")) == ["b", "a"]
+        assert ids(searcher.search_articles('A "suit" in ostrava')) == ["a", "b"]
+
+
+def test_whole_article_is_the_cosine_with_the_mean_of_its_passages(tmp_path, tiny_recipe):
+    about = "The {} was in the news again all of that week."
+    texts = {"a": ["river", "rocket", "violin"], "b": ["river", "river", "rocket"]}
+    with IndexWriter(tmp_path, recipe=tiny_recipe) as writer:
+        writer.add(Article(id, content=" ".join(map(about.format, t))) for id, t in texts.items())
+    with Searcher(tmp_path, settings={"articles.weights.whole_article": 1}) as searcher:
+        first, second = searcher.search_articles("river")
+    assert first.article_id == "b"
+    assert first.signals["passages"].score == pytest.approx(second.signals["passages"].score)
+    assert first.signals["passages"].score > first.signals["whole_article"].score
 
 
 def test_words_that_share_a_passage_beat_words_far_apart(tmp_path):

@@ -24,13 +24,14 @@ class DescriptionReranker:
     """One serves all of a searcher's queries, so a photo is described once, not once a query."""
 
     def __init__(self, settings: DescriptionSettings, models: ModelPool) -> None:
-        self._model = local_chat_model(models, settings.model)
+        self._model = local_chat_model(models, settings.model, settings.revision)
         if not self._model.sees:
             raise RecipeError(
                 f"source.descriptions.model is {settings.model}, which reads only text. Name a "
                 "vision-language model."
             )
-        self._encoder = models.encoder(TextStage(model=settings.encoder))
+        stage = TextStage(model=settings.encoder, revision=settings.encoder_revision)
+        self._encoder = models.encoder(stage)
         self._tokens = settings.max_new_tokens
         self._known = RecentVectors[bytes](_BYTES_REMEMBERED)
 

@@ -6,14 +6,15 @@ from numbers import Real
 from eventa_search.errors import ModelError
 from eventa_search.imaging.views import View
 from eventa_search.models.plugins import guarded, load_plugin, method_of
+from eventa_search.recipes.source import PluginSettings
 from eventa_search.search.tracing.query import Pose
 from eventa_search.search.tracing.reranking.protocol import Finding
 
 
 class OwnReranker:
-    def __init__(self, code: str) -> None:
-        self._label = f"source reranker {code}"
-        plugin = load_plugin("source_reranker", code, ())
+    def __init__(self, settings: PluginSettings) -> None:
+        self._label = f"source reranker {settings.scorer}"
+        plugin = load_plugin("source_reranker", settings.scorer, (), settings.parameters)
         self._score = method_of(plugin, self._label, "score(query, photo)")
         # A batch's queries are examined in threads, which a user's code may not expect.
         self._lock = threading.Lock()

@@ -12,6 +12,7 @@ from eventa_search.matching.geometry import transform
 from eventa_search.matching.keypoints import Keypoints, align_keypoints, find_keypoints
 from eventa_search.matching.patches import align_patches, patch_score
 from eventa_search.models.pool import ModelPool
+from eventa_search.recipes.own_steps import identity
 from eventa_search.recipes.source import KeypointSettings, SourceSettings
 from eventa_search.recipes.stages import VisionStage
 from eventa_search.search.tracing.query import Pose
@@ -116,8 +117,9 @@ def reranker_makers(
     if patch_stage:
         makers["patches"] = lambda: PatchReranker(models.encoder(patch_stage))
     for name in settings.plugins.keys() & settings.steps:
-        code = settings.plugins[name].scorer
-        makers[name] = partial(models.get, ("source_reranker", code), partial(OwnReranker, code))
+        step = settings.plugins[name]
+        key = "source_reranker", identity(step.scorer, step.parameters)
+        makers[name] = partial(models.get, key, partial(OwnReranker, step))
         # A misspelt name is reported now, and not by the first query that is uncertain.
         makers[name]()
     return makers

@@ -1,0 +1,1 @@
+"""A stage's vectors, to and from files that other programs read."""
