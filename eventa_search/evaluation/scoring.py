@@ -97,7 +97,8 @@ class Scorer:
         """Refuse a run for another task or other queries, and warn of one with gaps."""
         self._check(run, name)
         answers = self._answers(run)
-        self._warn_of_foreign_ids(answers, name)
+        if self._task.ranks:
+            self._warn_of_foreign_ids(answers, name)
         if missing := self._answered(answers).count(False):
             _log.warning("%s has no answer to %d of %d queries.", name, missing, len(answers))
         return run

@@ -35,9 +35,8 @@ logger = logging.getLogger(__name__)
 
 _PHOTOS_A_STEP = 64
 _NEIGHBOURS, _COMPARED = 12, 3
-# A neighbour is lined up in each way if it is this near, or so much nearer than the last of them.
-_NEAR = 0.7
-_STANDING_OUT = {"frame": 0.1, "sift": 0.2}
+# A neighbour is lined up if it is this near, or so much nearer than the last of them.
+_NEAR, _STANDING_OUT = 0.7, 0.08
 # The archive's photos that are turned, to learn how a photo on its side looks.
 _TURNED_EXAMPLES, _RIDGE = 150, 0.1
 _CLOSE_VOTE = 0.25
@@ -170,17 +169,17 @@ class _Finder:
         copies = []
         for row in ranked[:_COMPARED]:
             cosine, pose = nearest[row]
-            ways = [way for way, by in _STANDING_OUT.items() if cosine >= min(_NEAR, ordinary + by)]
-            if not ways or not self._is_copy(suspect, pose, row, ways):
+            stands_out = cosine >= min(_NEAR, ordinary + _STANDING_OUT)
+            if not (stands_out and self._is_copy(suspect, pose, row)):
                 break
             copies.append(row)
         return copies
 
-    def _is_copy(self, suspect: _Suspect, pose: Pose, row: int, ways: list[str]) -> bool:
+    def _is_copy(self, suspect: _Suspect, pose: Pose, row: int) -> bool:
         if (read := self._read(row)) is None:
             return False
         original, size = read
-        findings = (self._aligners[name]().compare(pose, original) for name in ways)
+        findings = (self._aligners[name]().compare(pose, original) for name in ("frame", "sift"))
         return any(
             verify(suspect.query, pose.picture, original, guess, size).proof
             for finding in findings

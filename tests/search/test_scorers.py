@@ -196,15 +196,17 @@ def test_variants_are_fused_by_rrf_and_share_a_rerankers_work(illustrated_index)
     assert len(scorers.Recording.seen) == len(set(scorers.Recording.seen)) > 0
 
 
-def test_the_fusion_benchmark_leaves_out_an_own_scorer(illustrated_index, tmp_path):
-    from tests.benchmarks.test_fusion_benchmark import table
-
+def test_an_ablation_leaves_out_an_own_scorer(cli, illustrated_index, tmp_path):
     truth = illustrated.write_truth(tmp_path / "truth.csv", range(3), illustrated.TOPICS)
     own = [f"photo_scorers.red.scorer={OWN}Redness", "photos.weights.red=50"]
     options = [part for setting in [*own, "photos.articles=2"] for part in ("--set", setting)]
-    trial = ["--try", "photos.weights.red=0"]
-    rows, _ = table(illustrated_index, truth, "--photos", *options, *trial, "-o", tmp_path)
-    assert rows["without red"][:2] == rows["photos.weights.red=0"][:2] != rows["the recipe"][:2]
+    trials = "--ablate", "--grid", "photos.weights.red=0"
+    cli("compare", illustrated_index, truth, "--photos", *options, *trials, "-o", tmp_path)
+    whole, without, at_zero = (
+        (tmp_path / "runs" / f"index{name}.trec").read_text()
+        for name in ("", "-without-red", "-photos.weights.red=0")
+    )
+    assert without == at_zero != whole
 
 
 def test_tune_refuses_a_recipe_whose_weights_it_cannot_fit(cli, tiny_recipe, tmp_path):

@@ -270,8 +270,8 @@ class Tables:
 
     def stored_articles(self, rows: Iterable[int]) -> Iterator[StoredArticle]:
         """Read articles as cleaned, in the order asked for."""
-        # Format 1 put every time in UTC, and only the article as given has its offset.
-        in_utc = "CASE WHEN date LIKE '%Z' THEN given END"
+        # A row of format 1, which is not packed, has its time's offset only in the article as given.
+        in_utc = "CASE WHEN date LIKE '%Z' AND typeof(given) = 'text' THEN given END"
         columns = f"id, title, date, url, text, body_length, passages, {in_utc}"
         sql = f"SELECT row, {columns} FROM articles JOIN texts ON article = row WHERE row {_AMONG}"
         for id, title, date, url, text, body_length, passages, given in self._in_order(sql, rows):

@@ -143,8 +143,11 @@ def _halves(parts: Sequence[Postings], mean_length: float, k1: float, b: float) 
 
 def _best(scores: Floats, k: int) -> tuple[Ints, Floats]:
     """Ties go by row."""
-    least = np.partition(scores, -k)[-k] if k < len(scores) else 0
-    rows = np.flatnonzero(scores >= least if least > 0 else scores > 0)
+    # Partitioning is a hundred times slower among a filter's or a short query's many zeros.
+    rows = np.flatnonzero(scores > 0)
+    if k < len(rows):
+        matching = scores[rows]
+        rows = rows[matching >= np.partition(matching, -k)[-k]]
     rows = rows[np.argsort(-scores[rows], kind="stable")[:k]]
     return rows, scores[rows].astype(np.float64)
 

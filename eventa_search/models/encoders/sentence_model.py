@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -11,6 +12,7 @@ from eventa_search.arrays import Floats
 from eventa_search.models.hub.loading import loading
 from eventa_search.models.runtime.batching import Batcher
 from eventa_search.models.runtime.device import Runtime
+from eventa_search.models.runtime.gathering import Gathering
 
 
 class SentenceModel:
@@ -20,6 +22,7 @@ class SentenceModel:
         self._batcher = Batcher(name, runtime)
         # A tokenizer that two threads use at once fails with "Already borrowed".
         self._lock = threading.Lock()
+        self._by_prompt: dict[str, Gathering[str]] = {}
         with loading(name, revision) as source:
             self.network = SentenceTransformer(
                 source.path,
@@ -31,6 +34,9 @@ class SentenceModel:
                 self.network.max_seq_length = min(max_tokens, self._most_tokens() or max_tokens)
 
     def encode(self, texts: Sequence[str], prompt: str) -> Floats:
+        return self._by_prompt.setdefault(prompt, Gathering(partial(self._encode, prompt)))(texts)
+
+    def _encode(self, prompt: str, texts: Sequence[str]) -> Floats:
         def run(batch: list[str]) -> Floats:
             return self.network.encode(
                 batch, prompt=prompt, batch_size=len(batch), show_progress_bar=False

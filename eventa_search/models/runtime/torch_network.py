@@ -8,6 +8,7 @@ import torch
 from eventa_search.arrays import Floats
 from eventa_search.models.runtime.batching import Batcher
 from eventa_search.models.runtime.device import Runtime
+from eventa_search.models.runtime.gathering import Gathering
 from eventa_search.models.runtime.session import Input
 
 
@@ -16,8 +17,12 @@ class TorchNetwork:
         self._device = runtime.device
         self._module = module.eval().to(self._device)
         self._batcher = Batcher(name, runtime)
+        self._gathered = Gathering(self._run_all)
 
     def run(self, inputs: Sequence[Input]) -> Floats:
+        return self._gathered(inputs)
+
+    def _run_all(self, inputs: Sequence[Input]) -> Floats:
         outputs = self._batcher.map(self._run_batch, inputs)
         return np.concatenate(outputs) if outputs else np.empty((0, 0), np.float32)
 

@@ -8,7 +8,7 @@ import math
 import re
 import string
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import chain, takewhile
 
 import numpy as np
 
@@ -30,6 +30,8 @@ _ALPHABETS = (
 _ACCENTED = re.compile("[À-ɏḀ-ỿΆ-ΐά-ΰϊ-ώёЁ]")
 _SHORTEST, _LONGEST, _FORMS_WANTED = 4, 30, 5
 _STEMS_READ, _ARTICLES_READ, _CONTEXT_TERMS, _CONTEXT_ROWS = 6, 40, 30, 500
+# To show that a word is never written, every article with its stem must be read.
+_MOST_RULED_OUT = 3000
 # What it counts against a spelling that it is no name, when the query's word is one, and what
 # it counts for one that it stands with the query's other words. Both add to a log of its frequency.
 _NOT_A_NAME, _IN_CONTEXT = 5.0, 8.0
@@ -70,6 +72,22 @@ def respelling(tables: Tables, index: LexicalIndex, word: str, others: Sequence[
         if score > best:
             best, chosen = score, form
     return chosen
+
+
+def is_never_written(tables: Tables, index: LexicalIndex, word: str, stem: str) -> bool:
+    """Is it certain that only other words with this stem are there, as Paris is for "Pary"?"""
+    rows = np.flatnonzero(index.field(CONTENTS).rows_with(stem) & tables.articles.live)
+    if len(rows) > _MOST_RULED_OUT or not word.isascii():
+        return False
+    # A plural is no slip.
+    singular = word.lower().removesuffix("s")
+    # Nearly always, the first article has it.
+    for article in chain(tables.stored_articles(rows[:1]), tables.stored_articles(rows[1:])):
+        text = f"{article.title}\n{article.text}"
+        text = folded(text) if _ACCENTED.search(text) else text.lower()
+        if re.search(rf"{singular}(?<!\w{singular})s?\b", text):
+            return False
+    return True
 
 
 def _one_letter_away(word: str) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from eventa_search.index.lucene.analysis import analyse_each
 from eventa_search.index.lucene.writing import CONTENTS
 from eventa_search.search.context import SearchContext
-from eventa_search.search.desk.spelling import WORD, respelling
+from eventa_search.search.desk.spelling import WORD, is_never_written, respelling
 from eventa_search.search.matches import Match
 
 # Each takes a few milliseconds, and a query with more is in another language or on another subject.
@@ -45,10 +45,11 @@ class QueryWords:
         """The query with absent words respelt, names first, or None if none of them can be."""
         if self._index is None:
             return None
+        is_typed = len(self._terms) <= _MOST_TYPED
+        absent = [*absent, *(self._held_only_by_stem(absent) if is_typed else ())]
         others = [
             term for word, terms in self._terms.items() if word not in absent for term in terms
         ]
-        is_typed = len(self._terms) <= _MOST_TYPED
         doubtful = (w for w in map(_bare, absent) if w.isalpha() and (is_typed or not w.islower()))
         chosen = sorted(doubtful, key=str.islower)[:_MOST_RESPELT]
         mended = {
@@ -63,6 +64,16 @@ class QueryWords:
 
         return WORD.sub(respelt, self._text) if mended else None
 
+    def _held_only_by_stem(self, absent: Sequence[str]) -> list[str]:
+        assert self._index
+        names = [
+            (word, terms[0])
+            for word, terms in self._terms.items()
+            if word.isalpha() and word.istitle() and len(terms) == 1 and word not in absent
+        ]
+        tables, index = self._context.tables, self._index
+        return [w for w, stem in names[:_MOST_RESPELT] if is_never_written(tables, index, w, stem)]
+
     def held_by(self, matches: Sequence[Match]) -> list[tuple[str, ...]]:
         """For each match, the words that its article, or its photo's own text, holds."""
         if not (self._index and self._terms and matches):
@@ -71,9 +82,9 @@ class QueryWords:
         rows = [
             [m.row, m.row if card is None else card] for m, card in zip(matches, cards, strict=True)
         ]
+        distinct, places = np.unique(rows, return_inverse=True)
         terms = [term for terms in self._terms.values() for term in terms]
-        counts = self._index.field(CONTENTS).counts(terms, np.ravel(rows))
-        has_term = counts.reshape(len(terms), -1, 2).any(axis=2)
+        has_term = (self._index.field(CONTENTS).counts(terms, distinct) > 0)[:, places].any(axis=2)
         starts = np.cumsum([0, *map(len, self._terms.values())])[:-1]
         words = np.array(list(self._terms), object)
         return [tuple(words[held]) for held in np.logical_and.reduceat(has_term, starts).T]

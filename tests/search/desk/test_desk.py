@@ -77,6 +77,15 @@ def test_absent_words_are_named_respelt_and_marked(searcher):
     assert searcher.search_images("Zanzibar mill").suggestion is None
 
 
+def test_a_slip_that_shares_a_stem_with_another_word_is_respelt(tmp_path):
+    texts = ["Talks in Paris.", "The Party met in Köln.", "A flood hit the Parties."]
+    index = write(tmp_path, [Article(str(n), content=t) for n, t in enumerate(texts)], recipe="bm25")
+    with Searcher(index) as searcher:
+        assert searcher.search_articles("Pary").suggestion in ("Paris", "Party")
+        for sound in ("Parties", "Floods", "Talk", "Koln"):
+            assert searcher.search_articles(sound).suggestion is None
+
+
 def test_a_name_that_was_taken_down_is_absent_and_never_suggested(tmp_path):
     with Searcher(write(desk.build(tmp_path), deleted=["REF-1"])) as searcher:
         assert searcher.search_articles("Corbyn").absent == ("Corbyn",)
