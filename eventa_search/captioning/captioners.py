@@ -84,7 +84,8 @@ class CaptionWriter:
 
     def _evidence_writer(self) -> "GenerativeCaptioner":
         own = self._settings.evidence_model, self._settings.evidence_revision
-        name, revision = own if own[0] else self._main_model
+        is_the_same = not own[0] or own == (self._settings.model, None)
+        name, revision = self._main_model if is_the_same else own
         model = self._server(name) if self._is_remote else self._local(name, revision)
         if "description" in self._settings.generate and not model.sees:
             raise RecipeError(

@@ -10,8 +10,6 @@ from eventa_search.captioning.extractive.statements import as_sentence
 from eventa_search.dates import time_span
 from eventa_search.text.sentences import split_sentences
 
-NO_ARTICLE = "No article was found for this image."
-
 _LONGEST_HEADLINE = 160
 _SHOWS = re.compile(
     r"(?:Th(?:e|is) (?:image|photo(?:graph)?|picture) (?:shows|depicts|features|captures)"

@@ -17,7 +17,7 @@ def date_note(text: str, evidence: Evidence) -> str:
         has_own_year = all(
             photo_date[:4] in words for words in (text, evidence.photo_caption or "")
         )
-        is_dated = has_own_year or spoken_date(photo_date) in text
+        is_dated = (has_own_year and not is_file_photo(evidence)) or spoken_date(photo_date) in text
         return "" if is_dated else f"{label} {spoken_date(photo_date)}."
     has_a_day = re.search(r"(?:[A-Z]\w+ \d\d?,|\d [A-Z]\w+) [12]\d{3}\b", text)
     if not evidence.date or has_a_day:

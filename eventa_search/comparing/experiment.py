@@ -6,16 +6,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from eventa_search.archive.files import check_writable, write_atomically
+from eventa_search.archive.files import write_atomically
 from eventa_search.archive.queries import Query, read_text_queries
 from eventa_search.comparing import tables
-from eventa_search.comparing.figures import OVERALL, Results, measured
+from eventa_search.comparing.figures import OVERALL, Results, measured, ranks_needed
 from eventa_search.comparing.plot import as_png
 from eventa_search.comparing.searching import Bench
 from eventa_search.comparing.systems import System
 from eventa_search.errors import InputError
 from eventa_search.evaluation.runs.answers import Run
-from eventa_search.evaluation.runs.files import write_run
+from eventa_search.evaluation.runs.files import check_output, write_run
 from eventa_search.evaluation.runs.provenance import fingerprint, write_record
 from eventa_search.evaluation.runs.tasks import SUBMISSION_DEPTH, TASKS
 from eventa_search.evaluation.scoring import Scorer
@@ -46,14 +46,16 @@ class Experiment:
         queries, metrics = self._queries(qrels), self._metrics(bench)
         baseline = self._baseline([*(s.name for s in systems), *map(self._name_of, self.runs)])
         outside = {self._name_of(path): scorer.read(path) for path in self.runs}
-        check_writable(self.out / "table.csv")
+        files = [self.out / "runs" / name for name in _file_names(systems)]
+        for file in files:
+            check_output(file, *self.runs)
         searched = bench.search(systems, queries, self.out / "answers.partial")
         runs: dict[str, Run] = {}
         source = {"queries": fingerprint(self.queries or self.truth)}
-        for system, file, each in zip(systems, _file_names(systems), searched, strict=True):
+        for system, file, each in zip(systems, files, searched, strict=True):
             runs[system.name] = scorer.checked(each.run, system.name)
-            write_run(path := self.out / "runs" / file, each.run)
-            write_record(path, {"system": system.name, **source, **each.record})
+            write_run(file, each.run)
+            write_record(file, {"system": system.name, **source, **each.record})
         results = measured(runs | outside, qrels, metrics, baseline, bench.k)
         tables.write_figures(self.out / "table.csv", results)
         write_atomically(self.out / "table.tex", tables.as_latex(results).encode(errors="replace"))
@@ -80,7 +82,7 @@ class Experiment:
         if OVERALL in metrics and bench.k != SUBMISSION_DEPTH:
             raise InputError("the overall score is for ten ranks. Drop -k, or name a --metric.")
         for metric in metrics:
-            if int(metric.partition("@")[2] or 0) > bench.k:
+            if ranks_needed(metric) > bench.k:
                 raise InputError(f"{metric} needs more ranks than -k {bench.k} gives.")
         return metrics
 

@@ -50,6 +50,10 @@ class Results:
         return {**cut, "ndcg@10": "nDCG@10", OVERALL: "Overall"}.get(metric, metric.upper())
 
 
+def ranks_needed(metric: str) -> int:
+    return int(metric.partition("@")[2] or 1)
+
+
 def measured(
     runs: Mapping[str, Run], qrels: Qrels, metrics: Sequence[str], baseline: str, depth: int
 ) -> Results:

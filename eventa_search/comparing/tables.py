@@ -6,7 +6,7 @@ from dataclasses import astuple
 from pathlib import Path
 
 from eventa_search.archive.formats.tables import write_table
-from eventa_search.comparing.figures import Figure, Results
+from eventa_search.comparing.figures import Figure, Results, ranks_needed
 from eventa_search.evaluation.metrics import RANKING_METRICS
 
 _SIGNIFICANT = 0.05
@@ -33,12 +33,13 @@ def write_figures(path: Path, results: Results) -> None:
 
 
 def write_per_query(path: Path, results: Results) -> None:
+    metrics = [metric for metric in RANKING_METRICS if ranks_needed(metric) <= results.depth]
     rows = (
-        [name, query, *(values[metric].item(place) for metric in RANKING_METRICS)]
+        [name, query, *(values[metric].item(place) for metric in metrics)]
         for name, values in results.values.items()
         for place, query in enumerate(results.queries)
     )
-    write_table(path, ["system", "query_id", *RANKING_METRICS], rows)
+    write_table(path, ["system", "query_id", *metrics], rows)
 
 
 def as_text(results: Results) -> str:

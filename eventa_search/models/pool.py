@@ -16,6 +16,7 @@ from eventa_search.models.hub.commits import at_commit, commit_on_disk
 from eventa_search.models.runtime.device import Runtime, choose_runtime
 from eventa_search.recipes.base import implementation
 from eventa_search.recipes.check import EntailmentSettings
+from eventa_search.recipes.own_steps import identity
 from eventa_search.recipes.stages import (
     AttentionStage,
     ClipStage,
@@ -64,7 +65,7 @@ class PhotoEncoder(Protocol):
 class ModelPool:
     def __init__(self, device: str | None = None) -> None:
         self.device = device
-        self._allowed: dict[Hashable, str] = {}
+        self._allowed: dict[Hashable, dict[str, str]] = {}
         self._commits: dict[VectorStage, str | None] = {}
         self._loaded: dict[Hashable, Any] = {}
         self._lock = threading.RLock()
@@ -75,17 +76,29 @@ class ModelPool:
 
     def allow_encoders(self, stages: Iterable[EncoderStage]) -> None:
         """Let these stages' own encoders run. The stages must be the caller's, not an index's."""
-        self._allowed |= {_own_encoder(stage): stage.encoder for stage in stages if stage.encoder}
+        for stage in stages:
+            if not stage.encoder:
+                continue
+            by_model = self._allowed.setdefault(_own_encoder(stage), {})
+            known = by_model.setdefault(stage.model, stage.encoder)
+            if identity(known, {}) != identity(stage.encoder, {}):
+                raise RecipeError(
+                    f"two objects of {stage.encoder} have the model {stage.model!r}, by which "
+                    "their vectors are known. Give each stage its own `model`."
+                )
 
     def as_given(self, stage: VectorStage) -> VectorStage:
         """The stage with the caller's encoder, which may be an object that no index can hold."""
         if not stage.encoder:
             return stage
-        if (code := self._allowed.get(_own_encoder(stage))) is None:
+        if not (by_model := self._allowed.get(_own_encoder(stage))):
+            given = f" with the parameters {json.dumps(stage.parameters)}" * bool(stage.parameters)
             raise ModelLoadError(
-                f"the index names the encoder {stage.encoder}, and code is never run on an index's "
-                "word. If you trust it, pass a recipe that has the same stage, with --recipe."
+                f"the index names the encoder {stage.encoder}{given}, and code is never run on an "
+                "index's word. If you trust it, pass a recipe that names it too, with --recipe."
             )
+        # An earlier `model` may still have a stage, and its probe shows if the code still fits.
+        code = by_model.get(stage.model) or next(iter(by_model.values()))
         return stage.model_copy(update={"encoder": code})
 
     def use_commits(self, commits: Commits) -> None:
@@ -182,7 +195,7 @@ def same_weights(probe: Floats, other: Floats) -> bool:
 
 
 def _own_encoder(stage: EncoderStage) -> Hashable:
-    return stage.encoder, stage.model, json.dumps(stage.parameters, sort_keys=True)
+    return stage.encoder, json.dumps(stage.parameters, sort_keys=True)
 
 
 def _encoder_class(stage: VectorStage) -> Any:

@@ -28,7 +28,9 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
         key, _, rest = str(dotted).partition(".")
         value = {rest: change} if rest else change
         if isinstance(value, Mapping):
-            value = merged(result[key] if isinstance(result.get(key), Mapping) else {}, value)
+            held = result[key] if isinstance(result.get(key), Mapping) else {}
+            # A parameter's value is the user's own data, in which a dot means nothing.
+            value = {**held, **value} if key == "parameters" else merged(held, value)
         result[key] = value
     return result
 

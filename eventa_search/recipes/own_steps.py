@@ -2,12 +2,16 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, JsonValue, WrapValidator
 
-_SECRET = re.compile(r"api_?key|secret|password|(^|access_|auth_|api_|hf_)token$", re.IGNORECASE)
+_SECRET = re.compile(
+    r"api[_-]?key|(?<![a-z])(?:secret|passw(?:or)?d)(?![a-z])|^key$|(?:access|private)[_-]key"
+    r"|(?<!pad_|eos_|bos_|sep_|cls_|unk_)(?<!mask_)token$",
+    re.IGNORECASE,
+)
 
 
 class Given(str):
@@ -40,8 +44,16 @@ def _named(value: Any, as_text: Callable[[Any], str]) -> str:
     return as_text(value) if is_plain else Given.of(value)
 
 
+def _keys(value: JsonValue) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from value
+        value = [*value.values()]
+    for inner in value if isinstance(value, list) else ():
+        yield from _keys(inner)
+
+
 def _checked(parameters: dict[str, JsonValue]) -> dict[str, JsonValue]:
-    for name in filter(_SECRET.search, parameters):
+    for name in filter(_SECRET.search, _keys(parameters)):
         raise ValueError(
             f"{name} looks like a secret, and parameters are written to indexes and to runs' "
             "records. Have your code read it from the environment"

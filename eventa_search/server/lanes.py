@@ -13,7 +13,7 @@ from starlette.requests import Request
 ResultT = TypeVar("ResultT")
 
 # A search spends a good part of its time in Python, so many threads would only wait for each other.
-_THREADS = int(os.environ.get("XT", 2))
+_THREADS = min(4, max(2, os.cpu_count() or 1))
 
 
 class Lane:

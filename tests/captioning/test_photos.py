@@ -113,7 +113,7 @@ def test_a_photo_that_no_article_uses_is_captioned_from_its_own_file(illustrated
     expected = {
         "coffee": (said, "Voss at sea."),
         "rocket": (tagged, "Quay, gale."),
-        "cat": ("", "No article was found for this image."),
+        "cat": ("", ""),
     }
     for name, (tags, _) in expected.items():
         file = tmp_path / "photos" / f"{name}.jpg"
@@ -124,4 +124,4 @@ def test_a_photo_that_no_article_uses_is_captioned_from_its_own_file(illustrated
     with Searcher(tmp_path / "index") as searcher:
         for name, (_, text) in expected.items():
             result = searcher.caption(tmp_path / "photos" / f"{name}.jpg")
-            assert (result.text, result.warnings) == (text, ())
+            assert (result.text, bool(result.warnings)) == (text, not text)

@@ -34,6 +34,17 @@ def test_the_storys_year_does_not_date_an_older_photo_of_that_year():
     assert cutline(Photo("p", date="2019-01-05")).endswith("File photo from January 5, 2019.")
 
 
+def test_a_file_photo_is_labelled_even_if_its_caption_has_a_year():
+    old = Photo("p", caption="Voss lifts the 2017 cup", date="2017-06-10")
+    assert cutline(old).endswith("File photo from June 10, 2017.")
+
+
+def test_an_event_that_the_caption_recalls_does_not_take_the_photos_place_and_date():
+    said = {"caption": "Voss, seen here, was arrested.", "metadata": {"place": "Cape Marrow"}}
+    text = cutline(Photo("p", date="2019-06-10", **said))
+    assert text.startswith(said["caption"]) and text.endswith("Photo dated June 10, 2019.")
+
+
 def test_an_undated_article_loses_its_weekday():
     text = cutline(None, replace(REGATTA, date=None))
     assert text.startswith(NEWS) and "Sunday" not in text

@@ -237,6 +237,11 @@ def test_a_run_with_an_own_step_resumes_only_if_it_is_unchanged(cli, succeed, mo
     assert list(record["code"]) == [record["settings"]["rerankers"]["mine"]["scorer"]]
 
 
+def test_a_setting_that_is_too_long_for_a_path_is_no_file(succeed):
+    succeed(f"{ARTICLES} --set caption.parameters.prompts={'x' * 300}")
+    assert first_ids("out.csv")["01"] == ("dscovr",)
+
+
 def test_the_record_holds_no_address(succeed):
     succeed(f"{ARTICLES} --set caption.endpoint=http://private/v1")
     assert "private" not in Path("out.csv.json").read_text()

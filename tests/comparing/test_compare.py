@@ -90,7 +90,21 @@ def test_a_mistake_is_named_before_any_search(
 ):
     result = cli("compare", illustrated_index, truth, "-o", tmp_path / "out", *options)
     assert result.exit_code and cause in result.stderr
-    assert not asked and not [*tmp_path.glob("out/*")]
+    assert not asked and not [*tmp_path.glob("out/**/*.*")]
+
+
+def test_an_earlier_run_that_is_an_input_is_not_overwritten(
+    cli, illustrated_index, truth, tmp_path
+):
+    command, run = (
+        ("compare", illustrated_index, truth, "-o", tmp_path),
+        tmp_path / "runs/index.trec",
+    )
+    cli(*command, "-k", "1")
+    assert [*rows_of(tmp_path / "per_query.csv")[0]][2:] == ["map", "mrr", "r@1"]
+    before = run.read_bytes()
+    assert "is also an input" in cli(*command, "--run", run).stderr
+    assert run.read_bytes() == before
 
 
 def test_the_rrf_recipe_is_plain_rrf_of_the_other_two(news_index):

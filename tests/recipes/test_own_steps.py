@@ -3,7 +3,7 @@ from PIL import Image
 
 from eventa_search import EventaError, Index, IndexWriter, Searcher
 from eventa_search.models.hub.recipe_models import recipe_models
-from eventa_search.recipes.loading import load_recipe
+from eventa_search.recipes.loading import load_recipe, overridden
 from tests.support import news
 from tests.support.encoders import Spotting
 from tests.support.scorers import Favours
@@ -90,6 +90,34 @@ def test_an_encoders_parameters_make_another_stage_and_come_only_from_the_caller
         "flood": "flood",
         "launch": "launch",
     }
+
+
+def test_an_index_with_an_encoders_earlier_model_still_takes_articles(tmp_path):
+    for model, article in zip(("v1", "v2", "v2"), news.ARTICLES, strict=False):
+        recipe = with_encoder(encoder="tests.support.encoders:WordCounts", model=model)
+        with IndexWriter(tmp_path, recipe=recipe) as writer:
+            writer.add([article])
+    assert [stage["entries"] for stage in Index(tmp_path).info()["stages"]] == [3, 3]
+
+
+def test_two_encoder_objects_cannot_share_a_model(tmp_path):
+    recipe = with_encoder(encoder=Spotting(["river"]))
+    recipe["stages"]["other"] = recipe["stages"]["own"] | {"encoder": Spotting(["rocket"])}
+    with pytest.raises(EventaError, match="its own `model`"):
+        IndexWriter(tmp_path, recipe=recipe)
+
+
+def test_parameters_arrive_as_they_were_written():
+    given = {"boost": {"example.org": 2}, "secretary": "x", "pad_token": "", "sort_key": "date"}
+    recipe = load_recipe(with_reranker(scorer="a:B", parameters=given))
+    changed = overridden(recipe, {"rerankers.mine.parameters.secretary": "y"})
+    assert changed.rerankers["mine"].parameters == given | {"secretary": "y"}
+
+
+@pytest.mark.parametrize("name", ["key", "access_key", "api-key", "openai_token", "db_password"])
+def test_a_secret_is_refused_at_any_depth(name):
+    with pytest.raises(EventaError, match="looks like a secret"):
+        load_recipe(with_reranker(scorer="a:B", parameters={"clients": [{name: "x"}]}))
 
 
 def test_a_captioner_takes_parameters(news_index):

@@ -127,14 +127,15 @@ def test_an_edited_photo_is_traced_proved_and_captioned(page, site):
 
 
 @pytest.mark.parametrize("how", ["drop", "paste"])
-def test_an_unknown_photo_gets_look_alikes_and_a_cautious_caption(page, site, how):
+def test_an_unknown_photo_gets_look_alikes_and_no_borrowed_caption(page, site, how):
     page.goto(site.url)
     page.evaluate(HAND_OVER, [how, list(jpeg(tracing.photo("clock")))])
     expect(page.get_by_role("heading", name="No copy found")).to_be_visible()
     expect(headlines(page)).to_have_count(4)
     expect(page.locator(".pair")).to_have_count(0)
-    page.get_by_role("button", name="closest look-alike").click()
-    expect(page.locator(".sentences")).to_contain_text("The source of this image is not verified.")
+    page.get_by_role("button", name="Describe what it shows").click()
+    expect(page.locator(".caption .notice")).to_contain_text("nothing to write from")
+    expect(page.get_by_role("button", name="Copy caption")).to_have_count(0)
 
 
 def test_the_archives_markup_and_scripts_stay_text(page, site):

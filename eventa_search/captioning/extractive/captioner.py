@@ -182,7 +182,7 @@ def _near_the_photo(evidence: Evidence, story: Story) -> set[int]:
 
 def _frames(evidence: Evidence, story: Story, said: list[str], room: float) -> list[str]:
     if evidence.article_id is None:
-        return ["" if said or not evidence.verified else frames.NO_ARTICLE]
+        return [""]
     title = stems(frames.headline_of(evidence))
     lead = "".join(story.of_kind(Kind.STATEMENT, Kind.ASIDE, Kind.SPEECH)[:1])
     # A story that opens on an anecdote needs its headline to say what happened.
@@ -211,10 +211,8 @@ def _alt(evidence: Evidence, words: int) -> str:
         return frames.without_opening(split_sentences(as_sentence(visible))[0])
     if own := photo_words.caption_sentences(evidence):
         return own[0]
-    if not evidence.verified:
+    if not evidence.verified or evidence.article_id is None:
         return ""
-    if evidence.article_id is None:
-        return frames.NO_ARTICLE
     headlined = frames.story_frame(evidence, [], headline=True)
     if frames.headline_of(evidence) and count_words(headlined) <= words:
         return headlined

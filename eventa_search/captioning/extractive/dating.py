@@ -23,12 +23,13 @@ _DAY_OF_MONTH = re.compile(
     rf"|(?P<day_first>\d\d?) (?P<month_last>{_MONTH}))\b(?![-–]| (?:and|to) \d)"
 )
 _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
+_ANOTHER_YEAR = re.compile(r"\b(?:last|this|next) year\b|\byears? (?:ago|earlier)\b", re.IGNORECASE)
 _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”|‘[^’]*’')
 # "Black Friday", "every Sunday" and "his last year" are not counted from the day of writing.
 _FIXED_BEFORE = re.compile(
     r"\b(?:Ash|Black|Bloody|Cyber|Easter|Good|Holy|Maundy|Palm|Remembrance|Sheffield|Shrove|Super"
     r"|[Aa]n?|[Tt]he|[Ee]very|[Ee]ach|any|one|[Hh]is|[Hh]er|[Ii]ts|[Tt]heir"
-    r"|the following|previous|first|second|third|final|same|\w+['’]s) $"
+    r"|the following|previous|first|second|third|final|same|ago|\w+['’]s) $"
 )
 _FIXED_AFTER = re.compile(rf",? (?:\d\d? )?(?:{_MONTH})\b| [A-Z]| (?:school|league|roast|of)\b")
 _TAKES_A_DATE = re.compile(
@@ -37,11 +38,16 @@ _TAKES_A_DATE = re.compile(
     re.IGNORECASE,
 )
 _FUTURE = re.compile(
-    r"\b(?:will|would|could|may|might|won['’]t|ahead of|until|plans? to"
+    r"\b(?:will|won['’]t|ahead of|until|plans? to"
     r"|(?:is|are) (?:due|set|expected|scheduled|slated|planned|forecast|going|to))"
     r"(?: (?:be|have) \w+| to be \w+)?\b"
 )
+# "Would not say on Monday" looks back, and "would open on Monday" ahead.
+_MODAL = re.compile(r"\b(?:would|could|may|might)(?: not)?(?: (?:be|have) \w+)?\b")
+# What someone said may be of any time.
+_REPORTED = re.compile(r"\bsaid(?: \S+){4,} $")
 _MAY_LOOK_AHEAD = re.compile(r"\b(?:to (?!the\b|an?\b)[a-z]+|for|before|due|scheduled|planned)\b")
+_MOST_DAYS_BACK = {"past": 5, "mixed": 1, "present": 0, "doubtful": -1}
 _STEPS = {"last": -1, "this": 0, "next": 1}
 _NEAR = {"yesterday": -1, "last night": -1, "tomorrow": 1}
 # A day with no year is taken for this year's only so near to the story.
@@ -60,7 +66,7 @@ def with_absolute_dates(sentence: str, today: str | None, *, is_past: bool = Fal
     text = _with_year(sentence, day) if day else sentence
     for found in reversed(list(_outside_quotations(_RELATIVE, text))):
         before, after = text[: found.start()], text[found.end() :]
-        if not _is_fixed(found, before, after):
+        if not _is_fixed(found, before, after, is_past):
             tense = _tense(before, after, is_past)
             text = _reworded(found, before, after, _when(found, day, tense) if day else None)
     return text
@@ -88,7 +94,7 @@ def _outside_quotations(pattern: re.Pattern[str], text: str) -> Iterator[re.Matc
 
 def _with_year(sentence: str, today: date) -> str:
     found = next(_outside_quotations(_DAY_OF_MONTH, sentence), None)
-    if found is None or has_year(sentence):
+    if found is None or has_year(sentence) or _ANOTHER_YEAR.search(sentence):
         return sentence
     month = MONTHS.index(found["month"] or found["month_last"]) + 1
     try:
@@ -105,11 +111,14 @@ def _with_year(sentence: str, today: date) -> str:
     return f"{before}{found[0]}, {day.year}{_comma(after)}{after}"
 
 
-def _is_fixed(found: re.Match[str], before: str, after: str) -> bool:
+def _is_fixed(found: re.Match[str], before: str, after: str, is_past: bool) -> bool:
+    if found["weekday"] and re.match(rf"In {_YEAR.pattern}", before):
+        return True
     owns = found["owns"] or found["night_owns"] or found["unit_owns"]
     if found["on"]:
         return before.endswith("Mail ") or bool(re.match(rf",? (?:\d\d? )?(?:{_MONTH})\b", after))
-    if (found["near"] or "").lower() == "today" and (owns or not _is_by_an_event(before, after)):
+    is_today = (found["near"] or "").lower() == "today"
+    if is_today and (owns or not (is_past or _is_by_an_event(before, after))):
         return True
     is_title = found["near"] and found[0][0].isupper() and before
     is_name = not owns and found["weekday"] and _FIXED_AFTER.match(after)
@@ -123,16 +132,25 @@ def _is_by_an_event(before: str, after: str) -> bool:
 
 
 def _tense(before: str, after: str, is_past: bool) -> str:
-    """Of the verb nearest before the words, or else after them: past, future, mixed or present."""
+    """Of the verb nearest before the words, or else after them.
+
+    It is past, future, present, mixed where a past verb may look ahead, or doubtful.
+    """
     if before.lower().endswith("since "):
         return "past"
+    if before.endswith((" to ", " through ")):
+        return "doubtful"
     futures = [(found.end(), "future") for found in _FUTURE.finditer(before)]
+    futures += [(found.end(), "doubtful") for found in _MODAL.finditer(before)]
     pasts = [(found.end() - 0.5, "past") for found in PAST_VERB.finditer(before)]
     if futures or pasts:
         end, tense = max([*futures, *pasts])
-        return "mixed" if tense == "past" and _MAY_LOOK_AHEAD.search(before, int(end)) else tense
+        looks_ahead = _MAY_LOOK_AHEAD.search(before, int(end)) or _REPORTED.search(
+            before, max(0, int(end) - len("said"))
+        )
+        return "mixed" if tense == "past" and looks_ahead else tense
     if is_past:
-        return "past"
+        return "mixed" if _MAY_LOOK_AHEAD.search(before) else "past"
     future, past = _FUTURE.search(after), PAST_VERB.search(after)
     if len(before.split()) > 3 and " have " not in after[:9] and " has " not in after[:9]:
         past = past if past and past.start() < 3 else None
@@ -157,7 +175,7 @@ def _when(found: re.Match[str], today: date, tense: str) -> str | None:
     elif tense == "future" or which == "this coming":
         offset = None if back == 1 else -back % 7
     else:
-        offset = -back if back <= {"past": 5, "mixed": 1, "present": 0}[tense] else None
+        offset = -back if back <= _MOST_DAYS_BACK[tense] else None
     return None if offset is None else str(today + timedelta(offset))
 
 
@@ -186,9 +204,10 @@ def _reworded(found: re.Match[str], before: str, after: str, when: str | None) -
         words = f"{found['on'] or ''}the {spoken_date(when) if when else ''}".rstrip()
     elif when and is_noun and not (found["unit"] or "").startswith("week"):
         words = spoken + (_comma(after) if is_day else "")
+        before = re.sub(rf"((?:{_MONTH}) \d\d?) $", r"\1, ", before)
     elif when and not is_noun:
         words = f"on {spoken}{_comma(after)}" if is_day else f"in {spoken}"
-    elif is_noun or re.match(r" (?:and|or|to) (?:on )?[A-Z]\w+day", after):
+    elif is_noun or re.match(r" (?:and|or|to|through) (?:on )?[A-Z]\w+day", after):
         # "Closed until Tuesday" would say something else without its day.
         return before + found[0] + after
     else:

@@ -5,9 +5,10 @@ import re
 from eventa_search.captioning import frames
 from eventa_search.captioning.evidence import Evidence, without_credit
 from eventa_search.captioning.extractive.dating import has_year, spoken_date, with_absolute_dates
-from eventa_search.captioning.extractive.statements import as_sentence
+from eventa_search.captioning.extractive.statements import PAST_VERB, as_sentence
 from eventa_search.text.sentences import split_sentences
 
+_ELSEWHEN = re.compile(rf"{PAST_VERB.pattern}|\bwill\b")
 _CLOSING_DATE = re.compile(r" (?:on|in) (?:[A-Z]\w+ (?:\d\d?, )?)?\d{4}$")
 
 
@@ -29,7 +30,9 @@ def description_sentences(evidence: Evidence) -> list[str]:
 
 def with_place_and_date(sentence: str, evidence: Evidence) -> str:
     """The first sentence of a cutline, with the photo's own place and date where it lacks them."""
-    if not re.search(r"[\w)]\.$", sentence):
+    # A caption in the past tense may tell of something that happened elsewhere, at another time.
+    is_of_an_event = evidence.photo_caption and _ELSEWHEN.search(sentence)
+    if is_of_an_event or not re.search(r"[\w)]\.$", sentence):
         return sentence
     # The stop of "in the U.S." is part of the word.
     text = sentence if re.search(r"\b[A-Z]\.$", sentence) else sentence[:-1]

@@ -12,7 +12,8 @@ _PREAMBLE = re.compile(
     re.DOTALL,
 )
 _ADVERT = re.compile(
-    r"(?:^|\b(?:[Yy]ou can|[Pp]lease|by) )(?:[Ss]ign(?:ing)?[ -]up|[Ss]ubscribe)\b"
+    r"(?:^|\b(?:[Yy]ou can|[Pp]lease) )(?:[Ss]ign(?:ing)?[ -]up|[Ss]ubscribe)\b"
+    r"|\bby signing up (?:here|now|(?:for|to) (?:our|the (?:\S+ ){0,4}newsletter))\b"
     r"|\b(?:[Oo]ur|[Tt]his|(?:CNN|Guardian|week)['’]s) (?:\S+ ){0,5}newsletters?\b"
     r"|\b(?:to|in) (?:your|thousands of) inbox|^A version of this (?:story|article)\b"
     r"|^(?:Get|Join|Receive|Download|Try|Support|Donate|Become)\b.{0,80}"

@@ -139,6 +139,8 @@ def _named_files(settings: Mapping[str, Any]) -> Iterator[tuple[Path, object]]:
             yield from _named_files(value)
         elif value and isinstance(value, str) and key.endswith(_MAY_NAME_FILES):
             path = Path(value.removeprefix("local-dir:").removeprefix("transformers:"))
-            for file in sorted([path, *path.glob("*"), *path.glob("*/*")]):
-                if file.is_file():
-                    yield file, stamp(file)
+            # A parameter of such a name may hold text that no path could.
+            with suppress(OSError, ValueError):
+                for file in sorted([path, *path.glob("*"), *path.glob("*/*")]):
+                    if file.is_file():
+                        yield file, stamp(file)

@@ -270,7 +270,7 @@ class Tables:
 
     def stored_articles(self, rows: Iterable[int]) -> Iterator[StoredArticle]:
         """Read articles as cleaned, in the order asked for."""
-        # A row of format 1, which is not packed, has its time's offset only in the article as given.
+        # In an unpacked row of format 1, only the article as given has the time's offset.
         in_utc = "CASE WHEN date LIKE '%Z' AND typeof(given) = 'text' THEN given END"
         columns = f"id, title, date, url, text, body_length, passages, {in_utc}"
         sql = f"SELECT row, {columns} FROM articles JOIN texts ON article = row WHERE row {_AMONG}"

@@ -97,7 +97,10 @@ def _survey(
             seen[id] = key
     if not seen:
         raise InputError(f"{label} holds no vectors.")
-    if not (known := list(filter(None, seen.values()))):
+    known = list(filter(None, seen.values()))
+    if not known and not keys.keys().isdisjoint(seen):
+        raise InputError(f"{label}: by its hashes, every vector was made from other content.")
+    if not known:
         raise InputError(
             f"{label} names nothing that the stage encodes. Its ids look like "
             f"{next(iter(seen))!r}, and the index's like {next(iter(keys), '')!r}. "

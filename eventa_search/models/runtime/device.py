@@ -62,7 +62,8 @@ class Runtime:
     def arithmetic(self) -> dict[str, str | None]:
         """What converted networks and torch's compute in. None is for those that did not run."""
         on_torch = str(self.precision).removeprefix("torch.") if "torch" in sys.modules else None
-        return {"converted": "int8" if self.prefers_int8 else None, "torch": on_torch}
+        is_converted = self.prefers_int8 and "onnxruntime" in sys.modules
+        return {"converted": "int8" if is_converted else None, "torch": on_torch}
 
     @contextmanager
     def inference(self) -> Iterator[None]:

@@ -12,6 +12,8 @@ from eventa_search.text.ngrams import FUNCTION_WORDS
 # Where most words have a capital, as in a headline, a capital marks no name.
 _MOST_CAPITALS = 0.75
 _LEAST_SHARED = 0.5
+# A smaller town's name, said alone, as often means a county or a district, as Kent does.
+_WELL_KNOWN_PEOPLE = 250_000
 
 
 def where_findings(sentence: str, testimony: Testimony) -> Iterator[Finding]:
@@ -42,7 +44,8 @@ def who_findings(
 
 def _placed(claimed: Location, sentence: str, testimony: Testimony) -> Finding:
     closest = testimony.closest(sentence)
-    if said := _naming(claimed.names[0].text, closest):
+    fitting = [s for s in closest if not _has_only_a_namesake(s, claimed, testimony.names)]
+    if said := _naming(claimed.names[0].text, fitting):
         return said.finding("where", "consistent", claimed.text, "The archive names that place.")
     given = [(s, at) for s in closest for at in locations(s.text, testimony.names.names(s.text))]
     # A story ranges widely, so its place counts only in a sentence that is much like the claim.
@@ -56,11 +59,23 @@ def _placed(claimed: Location, sentence: str, testimony: Testimony) -> Finding:
         if all(place.position is None for place in claimed.places) and _lies_in(at, claimed):
             reason = f"The archive names {at.text}, which is there."
             return statement.finding("where", "consistent", claimed.text, reason)
-    if described and not may_meet(claimed.places, _every_place(testimony)):
+    is_obscure = len(claimed.names) == 1 and all(
+        0 < place.people < _WELL_KNOWN_PEOPLE for place in claimed.places
+    )
+    if described and not is_obscure and not may_meet(claimed.places, _every_place(testimony)):
         statement, at = described[0]
         reason = f"The archive places it in {at.text}."
         return statement.finding("where", "contradicted", claimed.text, reason)
     return _silent(claimed.text)
+
+
+def _has_only_a_namesake(statement: Statement, claimed: Location, finder: NameFinder) -> bool:
+    """As "Paris, France" is of "Paris, Texas", and South Sudan of Sudan."""
+    words = set(words_of(claimed.names[0].text))
+    names = finder.names(statement.text) if words <= statement.words else []
+    located = {at.names[0]: at.places for at in locations(statement.text, names)}
+    meant = [located.get(n) or places_called(n.text) for n in names if words <= {*words_of(n.text)}]
+    return bool(meant) and all(places and not may_meet(places, claimed.places) for places in meant)
 
 
 def _every_place(testimony: Testimony) -> Iterator[Place]:
@@ -79,6 +94,7 @@ def _lies_in(part: Location, whole: Location) -> bool:
     return any(
         place.may_be_in_or_around(around) and (place.position or not around.country)
         for around in whole.places
+        if not around.is_a_region
     )
 
 
@@ -89,11 +105,17 @@ def _silent(place: str) -> Finding:
 def _naming(name: str, statements: Sequence[Statement]) -> Statement | None:
     """A title may be left out, as in "Barack Obama" for "President Barack Obama"."""
     words = [word for word in words_of(name) if word not in FUNCTION_WORDS]
-    wanted = set(words[-2:])
+    wanted = words[-2:]
     whole = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
-    return next(
-        (s for s in statements if (wanted and wanted <= s.words) or whole.search(s.text)), None
-    )
+    # A middle name or a particle may stand between them.
+    in_order = re.compile(rf"\b{' (?:[^ ]+ )?'.join(wanted)}\b")
+
+    def names_it(statement: Statement) -> bool:
+        has_words = wanted and statement.words.issuperset(wanted)
+        is_in_order = has_words and in_order.search(" ".join(words_of(statement.text)))
+        return bool(is_in_order or whole.search(statement.text))
+
+    return next(filter(names_it, statements), None)
 
 
 def _in_its_stead(name: Name, sentence: str, denial: Statement, finder: NameFinder) -> str | None:

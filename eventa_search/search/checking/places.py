@@ -16,7 +16,7 @@ _NEAR_KILOMETRES, _KILOMETRES_A_DEGREE = 60, 111
 _FEWEST_PEOPLE_FOR_ALIASES = 1_000_000
 _COUNTRY_ALIASES = {
     "US": ("US", "USA", "America", "United States of America"),
-    "GB": ("UK", "Britain", "Great Britain", "England", "Scotland", "Wales", "Northern Ireland"),
+    "GB": ("UK", "Britain", "Great Britain"),
     "NL": ("Holland", "Netherlands"),
     "CZ": ("Czech Republic",),
     "TR": ("Türkiye",),
@@ -24,10 +24,20 @@ _COUNTRY_ALIASES = {
     "AE": ("UAE",),
     "CD": ("Congo", "DRC"),
     "CG": ("Congo",),
-    "PS": ("Palestine", "Gaza", "Gaza Strip", "West Bank"),
+    "PS": ("Palestine",),
 }
+# The gazetteer knows no regions but the US's states, and some share a name with a far-off town.
+_REGIONS = {
+    "GB": ("England", "Scotland", "Wales", "Northern Ireland"),
+    "PS": ("Gaza", "Gaza Strip", "West Bank"),
+    "AU": ("Victoria", "Queensland", "New South Wales", "Tasmania"),
+    "CA": ("Ontario", "Quebec", "Alberta", "British Columbia"),
+}
+# The gazetteer gives each of these one continent, or counts it as a country of its own.
+_IN_EUROPE_AND_ASIA = frozenset("AM AZ CY GE KZ RU TR".split())
+_PART_OF = {"HK": "CN", "MO": "CN", "PR": "US", "GU": "US"}
 _LOCATING = re.compile(
-    r"\b(?:in|near|over|outside|across|off|(?:city|town|village|streets?|coast|beaches) of) "
+    r"\b(?:in|near|outside|across|off|(?:city|town|village|streets?|coast|beaches) of) "
     r"(?:(?:the|central|downtown|(?:north|south)?-?(?:east|west)?(?:ern)?) )*$",
     re.IGNORECASE,
 )
@@ -35,21 +45,36 @@ _LOCATING = re.compile(
 
 @dataclass(frozen=True)
 class Place:
-    """A continent, a country in it, a US state, or a town at a latitude and longitude."""
+    """A continent, a country in it, a US state, or a town at a latitude and longitude.
+
+    A place that `is_a_region` is somewhere in its country, and no more is known.
+    """
 
     continent: str
     country: str | None = None
     state: str | None = None
     position: tuple[float, float] | None = None
+    people: int = 0
+    is_a_region: bool = False
 
     def may_be_in_or_around(self, other: "Place") -> bool:
         if self.position and other.position:
             north, east = (a - b for a, b in zip(self.position, other.position, strict=True))
             degrees = math.hypot(north, east * math.cos(math.radians(self.position[0])))
             return degrees * _KILOMETRES_A_DEGREE <= _NEAR_KILOMETRES
-        levels = ("continent", "country", "state")
-        pairs = ((getattr(self, level), getattr(other, level)) for level in levels)
-        return all(not ours or not theirs or ours == theirs for ours, theirs in pairs)
+        if not (self.country and other.country):
+            return not self._continents.isdisjoint(other._continents)
+        if self.country != other.country:
+            return any(
+                _PART_OF.get(part.country or "") == whole.country
+                and not (whole.position or whole.state)
+                for part, whole in ((self, other), (other, self))
+            )
+        return not self.state or not other.state or self.state == other.state
+
+    @property
+    def _continents(self) -> set[str]:
+        return {"EU", "AS"} if self.country in _IN_EUROPE_AND_ASIA else {self.continent}
 
 
 @dataclass(frozen=True)
@@ -105,6 +130,7 @@ def _gazetteer() -> dict[str, list[Place]]:
     countries = data.get_countries()
     for code, country in countries.items():
         add(Place(country["continentcode"], code), country["name"], *_COUNTRY_ALIASES.get(code, ()))
+        add(Place(country["continentcode"], code, is_a_region=True), *_REGIONS.get(code, ()))
     for code, state in data.get_us_states().items():
         add(Place("NA", "US", code), state["name"])
     for city in sorted(data.get_cities().values(), key=lambda city: -city["population"]):
@@ -113,5 +139,6 @@ def _gazetteer() -> dict[str, list[Place]]:
         position = city["latitude"], city["longitude"]
         is_large = city["population"] >= _FEWEST_PEOPLE_FOR_ALIASES
         aliases = [n for n in city["alternatenames"] if is_large and n.isascii() and len(n) > 3]
-        add(Place(countries[code]["continentcode"], code, region, position), city["name"], *aliases)
+        town = Place(countries[code]["continentcode"], code, region, position, city["population"])
+        add(town, city["name"], *aliases)
     return dict(known)

@@ -27,6 +27,7 @@ _HEARSAY = re.compile(
     r"\b(?:false(?:ly)?|fake|hoax|wrongly|mislead\w+|rumou?r\w*|purport\w+|debunk\w*|claim\w*)\b",
     re.IGNORECASE,
 )
+_DEBUNKING = re.compile(r"\b(?:false(?:ly)?|fake|hoax|untrue|not true|debunk\w*)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ def read(sentence: str, testimony: Testimony, entailment: Entailment) -> Reading
     words, stems, closest = words_of(sentence), stems_of(sentence), testimony.closest(sentence)
     for statement in closest:
         if words_of(statement.text) == words:
-            return Reading("consistent", statement)
+            is_doubted = _is_unasserted(statement, testimony) and not sentence.endswith("?")
+            return Reading("unknown" if is_doubted else "consistent", statement)
     related = [s for s in closest if s.stems & stems or s.field == "photo_caption"]
     asked = [s for s in related if s.describes][:_MOST_DESCRIPTIONS]
     asked += [s for s in related if not s.describes][:_MOST_OF_THE_STORY]
@@ -68,7 +70,7 @@ def read(sentence: str, testimony: Testimony, entailment: Entailment) -> Reading
     supporting, denying = [], []
     for statement, support, denial in zip(asked, rows[:, ENTAILMENT], denials, strict=True):
         is_hearsay = _HEARSAY.search(statement.text) and not _HEARSAY.search(sentence)
-        if support >= _SUPPORTS and not is_hearsay:
+        if support >= _SUPPORTS and not (is_hearsay or _is_unasserted(statement, testimony)):
             supporting.append(statement)
         elif denial >= _least_denial(statement, stems):
             denying.append(statement)
@@ -78,6 +80,14 @@ def read(sentence: str, testimony: Testimony, entailment: Entailment) -> Reading
     return (
         Reading("consistent", supporting[0]) if supporting else Reading("contradicted", denying[0])
     )
+
+
+def _is_unasserted(statement: Statement, testimony: Testimony) -> bool:
+    """Is it a question, or does the sentence before or after it speak of falsehood?"""
+    story = [s for s in testimony.statements if s.use is statement.use and s.field == "content"]
+    place = story.index(statement) if statement in story else None
+    beside = [] if place is None else story[max(0, place - 1) : place] + story[place + 1 :][:1]
+    return statement.text.endswith("?") or any(_DEBUNKING.search(s.text) for s in beside)
 
 
 def _least_denial(statement: Statement, stems: frozenset[str]) -> float:

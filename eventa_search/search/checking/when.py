@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 from eventa_search.archive.date_spellings import as_iso
 from eventa_search.dates import is_before, time_span
 from eventa_search.errors import InputError
-from eventa_search.search.checking.testimony import Statement, Testimony
+from eventa_search.search.checking.testimony import Statement, Testimony, stems_of
 from eventa_search.search.checking.verdicts import Finding
 from eventa_search.text.entities import MONTHS
 
@@ -25,14 +26,17 @@ _ELSEWHEN = re.compile(
     r"built|died|circa|around|about)\b(?: (?:in|on|the|an?|his|her|their|its|early|late))* $",
     re.IGNORECASE,
 )
-# A bare number is a year only after such a word. Otherwise it may be a count.
+# A bare number is a year only after such a word. Otherwise it may be a count, or a label, as in
+# "a 2025 Ford" and "winner of the 2019 cup".
 _BEFORE_A_YEAR = re.compile(
-    r"(?:\b(?:in|of|from|during|the|an?|early|late|spring|summer|autumn|fall|winter) |[,.] |\(|^)$",
+    r"(?:\b(?:in|of|from|during|(?:at|from|during) the|early|late|spring|summer|autumn|fall"
+    r"|winter) |[,.] |\(|^)$",
     re.IGNORECASE,
 )
 _COUNTED = re.compile(r" (?:people|[a-z]{3,}s)\b")
 # Two places' calendars differ by up to a day, and a story follows its event by a few.
 _ZONES, _NEWS_DAYS = timedelta(days=1), timedelta(days=3)
+_LEAST_SHARED = 0.5
 
 
 @dataclass(frozen=True)
@@ -50,14 +54,24 @@ class _Date:
 
 def when_findings(claim: str, testimony: Testimony) -> Iterator[Finding]:
     """Of several dates, any may be the photo's, so they are contradicted only together."""
-    dates = [*_dates_in(claim)]
-    found = [_judged(each, testimony) for each in dates if each.dates_the_photo]
+    readings: dict[str, dict[str, Finding]] = {}
+    for each in _dates_in(claim):
+        if each.dates_the_photo:
+            finding = _judged(each, stems_of(claim) - stems_of(each.text), testimony)
+            readings.setdefault(each.text, {})[finding.verdict] = finding
+    doubt = "The answer depends on whether the day or the month comes first."
+    found = [
+        next(iter(verdicts.values()))
+        if len(verdicts) == 1
+        else Finding("when", "unknown", text, doubt)
+        for text, verdicts in readings.items()
+    ]
     if any(finding.verdict != "contradicted" for finding in found):
         found = [finding for finding in found if finding.verdict != "contradicted"]
     yield from found
 
 
-def _judged(claimed: _Date, testimony: Testimony) -> Finding:
+def _judged(claimed: _Date, subject: frozenset[str], testimony: Testimony) -> Finding:
     stated = [(s, each) for s in testimony.statements for each in _dates_in(s.text)]
     naming = [s for s, each in stated if each.iso.startswith(claimed.iso)]
     records = sorted(_records(testimony), key=lambda record: time_span(record.text))
@@ -68,11 +82,27 @@ def _judged(claimed: _Date, testimony: Testimony) -> Finding:
             how = "already published" if record.field == "date" else "dated"
             reason = f"The photo was {how} before that."
             return record.finding("when", "contradicted", claimed.text, reason)
+    dated = any(r.field == "photo_date" and claimed.meets(r.text) for r in records)
+    is_ahead = any(_is_well_before(record.text, claimed.iso) for record in records)
     given = [(s, each) for s, each in stated if s.describes and each.dates_the_photo]
-    if given and not naming and all(claimed.is_apart_from(each.iso) for _, each in given):
+    if (
+        given
+        and not (naming or dated)
+        and all(claimed.is_apart_from(each.iso) for _, each in given)
+    ):
         reason = f"The archive dates it to {given[0][1].text}."
         return given[0][0].finding("when", "contradicted", claimed.text, reason)
-    for statement in sorted(naming, key=lambda statement: not statement.describes):
+    # A story names many dates, so one counts only in a sentence that is much like the claim.
+    confirming = [
+        statement
+        for statement, each in stated
+        if each.iso.startswith(claimed.iso)
+        and (
+            len(statement.stems & subject) >= _LEAST_SHARED * len(subject)
+            or (statement.describes and each.dates_the_photo and not is_ahead)
+        )
+    ]
+    for statement in sorted(confirming, key=lambda statement: not statement.describes):
         return statement.finding("when", "consistent", claimed.text, "The archive gives that date.")
     for record in records[:1]:
         if _follows_closely(record.text, claimed):
@@ -91,22 +121,30 @@ def _records(testimony: Testimony) -> Iterator[Statement]:
 def _dates_in(text: str) -> Iterator[_Date]:
     for match in _DATE.finditer(text):
         before = text[max(0, match.start() - 30) : match.start()]
-        is_a_year = _BEFORE_A_YEAR.search(before) and not (
-            _COUNTED.match(text, match.end()) and not before.lower().endswith(("in ", "the "))
+        is_bare = match[0].isdigit()
+        is_counted = _COUNTED.match(text, match.end()) and not before.lower().endswith(
+            ("in ", "the ")
         )
-        try:
-            iso = match[0] if match[0].isdigit() else as_iso(match[0])
-        except InputError:
+        if is_bare and is_counted:
             continue
-        is_dating = not _ELSEWHEN.search(before) and (is_a_year or not match[0].isdigit())
-        yield _Date(match[0], iso, bool(is_dating))
+        is_dating = not _ELSEWHEN.search(before) and (not is_bare or _BEFORE_A_YEAR.search(before))
+        for iso in [match[0]] if is_bare else _readings(match[0]):
+            yield _Date(match[0], iso, bool(is_dating))
+
+
+def _readings(text: str) -> set[str]:
+    """03/04/2024 has two, and 31 February none."""
+    found = set()
+    for order in ("dmy", "mdy"):
+        with suppress(InputError):
+            found.add(as_iso(text, order))
+    return found
 
 
 def _is_well_before(one: str, other: str) -> bool:
-    is_a_day = min(len(one), len(other)) >= len("2024-03-31")
-    if is_a_day:
-        return _day(other) - _day(one) > _ZONES
-    return is_before(one, other)
+    """A day may be the next or the last in another zone, even across the end of a month."""
+    slack = _ZONES.total_seconds() * (max(len(one), len(other)) >= len("2024-03-31"))
+    return time_span(one[:10])[1] + slack < time_span(other[:10])[0]
 
 
 def _follows_closely(record: str, claimed: _Date) -> bool:

@@ -77,15 +77,17 @@ def respelling(tables: Tables, index: LexicalIndex, word: str, others: Sequence[
 def is_never_written(tables: Tables, index: LexicalIndex, word: str, stem: str) -> bool:
     """Is it certain that only other words with this stem are there, as Paris is for "Pary"?"""
     rows = np.flatnonzero(index.field(CONTENTS).rows_with(stem) & tables.articles.live)
-    if len(rows) > _MOST_RULED_OUT or not word.isascii():
+    low = word.lower()
+    # Another form of a word that is there is no slip.
+    if len(rows) > _MOST_RULED_OUT or not low.isascii() or low.endswith(("es", "ed", "ing")):
         return False
-    # A plural is no slip.
-    singular = word.lower().removesuffix("s")
+    base = low.removesuffix("s")
+    forms = re.compile(rf"{base[:-1]}(?<!\w{base[:-1]})(?:{base[-1]}(?:s|e?d|ing)?|ie[sd]|ing)\b")
     # Nearly always, the first article has it.
     for article in chain(tables.stored_articles(rows[:1]), tables.stored_articles(rows[1:])):
         text = f"{article.title}\n{article.text}"
         text = folded(text) if _ACCENTED.search(text) else text.lower()
-        if re.search(rf"{singular}(?<!\w{singular})s?\b", text):
+        if forms.search(text):
             return False
     return True
 

@@ -69,7 +69,11 @@ class QueryWords:
         names = [
             (word, terms[0])
             for word, terms in self._terms.items()
-            if word.isalpha() and word.istitle() and len(terms) == 1 and word not in absent
+            if len(word) > 3
+            and word.isalpha()
+            and word.istitle()
+            and len(terms) == 1
+            and word not in absent
         ]
         tables, index = self._context.tables, self._index
         return [w for w, stem in names[:_MOST_RESPELT] if is_never_written(tables, index, w, stem)]

@@ -21,10 +21,17 @@ WEDNESDAY = "2017-06-14"
         ("She won this year's cup.", "She won the 2017 cup."),
         ("It was shut earlier this month.", "It was shut earlier in June 2017."),
         ("The dam broke on June 2.", "The dam broke on June 2, 2017."),
+        ("It began on June 5 last year.", "It began on June 5, 2016."),
         ("The dam broke on Friday 2 June.", "The dam broke on Friday 2 June 2017."),
         # Each of these could be on either side of the story.
         ("She faces Calder on Sunday.", "She faces Calder."),
         ("They agreed to meet on Friday.", "They agreed to meet."),
+        ("They would not say on Monday who won.", "They would not say who won."),
+        (
+            "She said her crew sail in the final on Saturday.",
+            "She said her crew sail in the final.",
+        ),
+        ("It was moved on Monday to Friday.", "It was moved on June 12, 2017, to Friday."),
         ("The dam broke early on Thursday.", "The dam broke."),
     ],
 )
@@ -44,6 +51,9 @@ def test_a_relative_date_is_resolved_or_dropped(written, printed):
         "They landed on Sunday, July 20, 1969.",
         "The Allies landed on June 20.",
         "The dam broke on February 30.",
+        "In 1969, they landed on Sunday.",
+        "He was killed two years ago today.",
+        "It opens Monday through Friday.",
         "The road is closed until Tuesday.",
     ],
 )
@@ -59,3 +69,8 @@ def test_with_no_day_to_count_from_the_words_are_dropped(today):
 def test_a_captions_present_tense_is_past():
     caption = "Voss waves on Sunday."
     assert with_absolute_dates(caption, WEDNESDAY, is_past=True) == "Voss waves on June 11, 2017."
+    for written, printed in [
+        ("Voss waves today.", "Voss waves on June 14, 2017."),
+        ("They get ready for Saturday's race.", "They get ready for the race."),
+    ]:
+        assert with_absolute_dates(written, WEDNESDAY, is_past=True) == printed

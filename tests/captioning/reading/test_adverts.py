@@ -23,5 +23,5 @@ def test_an_advert_goes_with_its_pitch(content):
 
 
 def test_news_of_newsletters_and_signing_up_stays():
-    content = "Thousands signed up for the trial. The party sent a newsletter to its members."
+    content = "Many lost money by signing up to a scheme. Its owner sent them a newsletter."
     assert gather_evidence(Article("a", content=content)).text == content

@@ -43,11 +43,63 @@ def model():
         ("A flood in 1998, recalled in 2024", ["unknown"]),
         ("A flood ahead of the 2016 election", []),
         ("A flood left 2020 people homeless and cost $2019", []),
-        ("The Olympic site, to open in 2020", ["consistent"]),
+        ("The Olympic site, to open in 2020", ["unknown"]),
+        ("It opens in 2020", ["consistent"]),
+        ("A flood in 2020", ["unknown"]),
+        ("A candidate in the 2016 election drives a 2017 Ford", []),
+        ("Runners at the 2016 Olympics", ["contradicted"]),
+        ("A flood on 03/04/2024", ["contradicted"]),
+        ("A flood on 12/01/2015", ["unknown"]),
     ],
 )
 def test_a_date_is_contradicted_if_the_photo_was_published_before_it(claim, verdicts):
     assert on("when", claim, use(f"{STORY} It opens in 2020.", date="2015-12-28")) == verdicts
+
+
+@pytest.mark.parametrize(
+    ("claim", "known", "verdict"),
+    [
+        ("in 2024", use("It damaged 2024 homes.", date="2019-05-01"), "contradicted"),
+        ("in 2024", use("A dam will be finished in 2024.", date="2019-05-01"), "unknown"),
+        ("in 2015", use("The mayor has served since 2015.", date="2019-05-01"), "unknown"),
+        ("in May 2024", use(date="2024-04-30T23:30:00Z"), "unknown"),
+        ("in May 2024", use(date="2024-04-28"), "contradicted"),
+        ("in May 2024", use(caption="The winner of the 2019 cup", date="2024-05-03"), "consistent"),
+    ],
+)
+def test_only_a_date_of_the_photo_settles_the_claims(claim, known, verdict):
+    assert on("when", f"Floods in Valencia {claim}", known) == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("claimed", "given", "verdict"),
+    [
+        ("Paris, Texas", "Paris, France", "contradicted"),
+        ("Sudan", "South Sudan", "contradicted"),
+        ("Scotland", "London, England", "unknown"),
+        ("Ontario", "Toronto", "unknown"),
+        ("Victoria", "Melbourne", "unknown"),
+        ("Kent", "Dover, England", "unknown"),
+        ("China", "Hong Kong", "unknown"),
+        ("Europe", "Turkey", "consistent"),
+        ("Africa", "Turkey", "contradicted"),
+    ],
+)
+def test_namesakes_and_regions(claimed, given, verdict):
+    assert on("where", f"A march in {claimed}", use(caption=f"A march in {given}")) == [verdict]
+
+
+def test_a_name_is_not_pieced_together_from_two_others():
+    known = use(caption="Bram Voss speaks with Marta J. Calder")
+    assert on("who", "Marta Voss speaks", known) == ["unknown"]
+    assert on("who", "Marta Calder speaks", known) == ["consistent"]
+
+
+def test_a_claim_that_the_archive_only_asks_or_refutes_word_for_word_is_unknown():
+    claim = "The army blew up the dam."
+    assert on("what", claim, use(f"{FILLER}{claim} That is false.")) == ["unknown"]
+    assert on("what", claim, use(title="The army blew up the dam?")) == ["unknown"]
+    assert on("what", claim, use(f"{FILLER}{claim}")) == ["consistent"]
 
 
 def test_a_later_story_does_not_excuse_the_date_of_a_reused_photo():

@@ -79,10 +79,13 @@ def test_absent_words_are_named_respelt_and_marked(searcher):
 
 def test_a_slip_that_shares_a_stem_with_another_word_is_respelt(tmp_path):
     texts = ["Talks in Paris.", "The Party met in Köln.", "A flood hit the Parties."]
-    index = write(tmp_path, [Article(str(n), content=t) for n, t in enumerate(texts)], recipe="bm25")
+    texts.append("Rain on a box in the city, as Foxes, Cuties and Dancers raised a dancing bear.")
+    index = write(
+        tmp_path, [Article(str(n), content=t) for n, t in enumerate(texts)], recipe="bm25"
+    )
     with Searcher(index) as searcher:
         assert searcher.search_articles("Pary").suggestion in ("Paris", "Party")
-        for sound in ("Parties", "Floods", "Talk", "Koln"):
+        for sound in ("Parties", "Floods", "Talk", "Koln", "Boxes", "Cities", "Rained", "Dance"):
             assert searcher.search_articles(sound).suggestion is None
 
 

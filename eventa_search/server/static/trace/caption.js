@@ -17,8 +17,9 @@ export function captionPanel(file, source) {
     run(
       (signal) => upload("/api/caption", { photo: file, style, article_id: source?.article_id }, signal),
       (caption) => {
-        if (!caption.source?.article_id && !caption.evidence.photo_caption && !source?.article_id) {
-          return fill(body, el("p", { class: "notice" }, "The archive has no article or caption for this photo, so there is nothing to write from."));
+        const { article_id, photo_caption, description, alt_text } = caption.evidence;
+        if (!(article_id || photo_caption || description || alt_text)) {
+          return fill(body, el("p", { class: "notice" }, "The archive has no article or caption for this photo, and nothing in it was recognised, so there is nothing to write from."));
         }
         fill(body, written(caption, source ?? caption.source));
         fill(actions, copyButton("Copy caption", () => caption.text));

@@ -83,7 +83,7 @@ function showLookAlikes(file, { found, hits, preview, warnings: cautions }) {
   const [heading, meaning] = found === null
     ? ["Could not check for a copy", "The archive’s photos could not be compared with yours."]
     : ["No copy found", "No photo in the archive was shown to be this one. That does not prove that it is new."];
-  const offer = el("button", { type: "button", class: "more" }, "Caption it from the closest look-alike");
+  const offer = el("button", { type: "button", class: "more" }, "Describe what it shows");
   offer.addEventListener("click", () => offer.replaceWith(captionPanel(file, null)));
   report(heading,
     el("div", { class: "verdict unfound" },
