@@ -1,7 +1,6 @@
 """Each kind of work has its own threads and queue, so that a slow kind delays only itself."""
 
 import asyncio
-import os
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -12,8 +11,9 @@ from starlette.requests import Request
 
 ResultT = TypeVar("ResultT")
 
-# A search spends a good part of its time in Python, so many threads would only wait for each other.
-_THREADS = min(4, max(2, os.cpu_count() or 1))
+# More than there are cores, so that some are in a model while others wait for Python's lock, and a
+# model on torch finds several queries to batch.
+_SEARCHES_AT_ONCE = 8
 
 
 class Lane:
@@ -50,8 +50,10 @@ async def _cancel_if_abandoned(job: Future[Any], request: Request | None) -> Non
 
 @dataclass(frozen=True)
 class Lanes:
-    searches: Lane = field(default_factory=lambda: Lane("searches", threads=_THREADS, room=64))
-    look_ups: Lane = field(default_factory=lambda: Lane("look-ups", threads=_THREADS, room=256))
+    searches: Lane = field(
+        default_factory=lambda: Lane("searches", threads=_SEARCHES_AT_ONCE, room=64)
+    )
+    look_ups: Lane = field(default_factory=lambda: Lane("look-ups", threads=4, room=256))
     traces: Lane = field(default_factory=lambda: Lane("traces", threads=1, room=16))
     exports: Lane = field(default_factory=lambda: Lane("exports", threads=1, room=4))
     captions: Lane = field(default_factory=lambda: Lane("captions", threads=1, room=16))
