@@ -7,7 +7,8 @@ from click.testing import CliRunner
 
 from eventa_search import IndexWriter
 from eventa_search.cli.main import main
-from tests.support import archives, hub, illustrated, news, shapes, tiny_text
+from tests.support import hub, shapes, tiny_text
+from tests.support.samples import archives, illustrated, news
 
 TOOLS = Path(__file__).absolute().parents[1] / "tools"
 

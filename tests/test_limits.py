@@ -13,7 +13,7 @@ from eventa_search.archive.articles import read_articles
 from eventa_search.errors import InputError
 from eventa_search.evaluation.runs.files import read_run
 from eventa_search.search.arguments import checked_text
-from tests.support.exports import parquet, saved, workbook
+from tests.support.samples.exports import parquet, saved, workbook
 
 MB = 1_000_000
 CAPPED = """

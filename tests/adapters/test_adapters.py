@@ -15,7 +15,7 @@ from PIL import Image
 from eventa_search import Article, EventaError, IndexWriter, Searcher
 from eventa_search.adapters import needing
 from eventa_search.adapters.tables import to_arrow, to_pandas
-from tests.support import news
+from tests.support.samples import news
 
 QUERY = "A rocket rose over the river"
 GUIDE = Path(__file__).absolute().parents[2] / "docs" / "research.md"

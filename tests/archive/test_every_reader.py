@@ -10,7 +10,7 @@ from eventa_search.archive.queries import read_labelled_queries, read_text_queri
 from eventa_search.errors import InputError
 from eventa_search.evaluation.runs.files import read_run
 from eventa_search.evaluation.truth import read_truth
-from tests.support.exports import parquet, saved, table, workbook
+from tests.support.samples.exports import parquet, saved, table, workbook
 
 TEXTS = ["Café “open”, at last", "Two"]
 HEADER = ["query_id", "id", "title", "caption", "retrieved_image_id", "photo"]

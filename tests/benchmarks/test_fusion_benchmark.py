@@ -4,7 +4,7 @@ from click.testing import CliRunner
 
 from benchmarks.fusion import main
 from eventa_search import IndexWriter
-from tests.support import news
+from tests.support.samples import news
 
 
 def test_the_grid_holds_plain_rrf_and_the_baselines(tmp_path):

@@ -1,7 +1,7 @@
 import pytest
 
 from eventa_search import IndexWriter, Searcher
-from tests.support import reports
+from tests.support.samples import reports
 
 
 @pytest.fixture(scope="session")

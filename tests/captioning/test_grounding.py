@@ -5,7 +5,7 @@ import pytest
 from eventa_search import Article
 from eventa_search.captioning.evidence import gather_evidence
 from eventa_search.captioning.grounding import Grounds
-from tests.support.reports import REGATTA, WINNER, Says
+from tests.support.samples.reports import REGATTA, WINNER, Says
 
 
 def grounded(text, article=REGATTA, photo=None):

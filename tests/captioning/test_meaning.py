@@ -3,7 +3,7 @@ import pytest
 from eventa_search import Searcher
 from eventa_search.recipes.check import EntailmentSettings
 from tests.support.hub import served
-from tests.support.reports import Says
+from tests.support.samples.reports import Says
 
 TRUE = "Marta Voss trailed Ines Calder for two days."
 SWAPPED = "Ines Calder trailed Marta Voss for two days."

@@ -8,7 +8,7 @@ from eventa_search.captioning.generative.captioner import GenerativeCaptioner
 from eventa_search.captioning.grounding import Grounds
 from eventa_search.models.chat.protocol import Reply
 from eventa_search.recipes.caption import CaptionSettings
-from tests.support.reports import Says
+from tests.support.samples.reports import Says
 
 # For each language: a headline, a line that is no sentence, the gap between sentences, sentences.
 REPORTS = {

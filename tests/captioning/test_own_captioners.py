@@ -8,7 +8,7 @@ import pytest
 
 from eventa_search import EventaError, IndexWriter, Searcher
 from eventa_search.recipes.loading import load_recipe, stored_recipe
-from tests.support.reports import REGATTA, Says
+from tests.support.samples.reports import REGATTA, Says
 
 DOCS = Path(__file__).parents[2] / "docs/captions.md"
 HEADLINE = "Marta Voss wins storm-hit Harbour Cup. Published 2019-06-10."

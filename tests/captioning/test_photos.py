@@ -11,9 +11,9 @@ from eventa_search.index.snapshot import Snapshot
 from eventa_search.models.pool import ModelPool
 from eventa_search.search.context import SearchContext
 from eventa_search.search.evidence import photo_record
-from tests.support import tracing
-from tests.support.archives import unmounted
-from tests.support.reports import LIFEBOAT, REGATTA, WINNER, Says
+from tests.support.samples import tracing
+from tests.support.samples.archives import unmounted
+from tests.support.samples.reports import LIFEBOAT, REGATTA, WINNER, Says
 
 PHOTOS = {"winner": data.astronaut, "lifeboat": data.rocket}
 NOTICE = "The source of this image is not verified. "

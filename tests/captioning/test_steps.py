@@ -14,7 +14,7 @@ from eventa_search.captioning.normalising import Normaliser, best_selection
 from eventa_search.captioning.reading.windows import with_best_windows
 from eventa_search.models.chat.protocol import Reply
 from eventa_search.recipes.caption import CaptionSettings
-from tests.support.reports import Says
+from tests.support.samples.reports import Says
 
 TOPICS = ("flood", "boat", "mayor", "goal")
 FIVE = ("summary", "questions", "entities", "description", "photo_caption")

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from eventa_search import Article, Photo
-from tests.support.reports import REGATTA, WINNER, Says, edited
+from tests.support.samples.reports import REGATTA, WINNER, Says, edited
 
 NEWS = "Marta Voss won the Harbour Cup in Port Ellery"
 

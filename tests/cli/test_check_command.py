@@ -6,7 +6,7 @@ import json
 import pytest
 
 from eventa_search import EventaError, IndexWriter, Searcher
-from tests.support import tagged, tracing
+from tests.support.samples import tagged, tracing
 from tests.support.serving import MARKUP, QUICK
 
 SETTINGS = [

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from eventa_search import Article, IndexWriter, Photo, Searcher
-from tests.support import exports
+from tests.support.samples import exports
 
 QUERIES = ["river", "café depth", "rocket violin wheat", "海"]
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support.archives import files, held
+from tests.support.samples.archives import files, held
 
 
 def _archive(file, **contents):

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.support import tracing
-from tests.support.archives import unmounted
-from tests.support.tracing import copy_of, photo
+from tests.support.samples import tracing
+from tests.support.samples.archives import unmounted
+from tests.support.samples.tracing import copy_of, photo
 
 QUICK = ("--set", 'source.views=[["picture"]]', "--set", "source.rerankers.patches.depth=0")
 

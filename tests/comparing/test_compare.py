@@ -8,8 +8,8 @@ from eventa_search import Searcher
 from eventa_search.evaluation.significance import holm
 from eventa_search.models.encoders.text import TextEncoder
 from eventa_search.ranking.fusion import reciprocal_rank_fusion
-from tests.support import news
-from tests.support.illustrated import TOPICS, write_truth
+from tests.support.samples import news
+from tests.support.samples.illustrated import TOPICS, write_truth
 
 
 def rows_of(file):

@@ -12,7 +12,8 @@ from eventa_search.encoding.ray_connection import places
 from eventa_search.encoding.ray_worker import Worker
 from eventa_search.index.vectors.raw import map_records
 from eventa_search.recipes.stages import TextStage
-from tests.support import archives, network, shapes, tiny_text
+from tests.support import network, shapes, tiny_text
+from tests.support.samples import archives
 
 pytest.importorskip("ray")
 

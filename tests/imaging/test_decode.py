@@ -9,7 +9,7 @@ from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from eventa_search.errors import PhotoError
 from eventa_search.imaging.decode import open_photo, open_query
-from tests.support.tracing import photo
+from tests.support.samples.tracing import photo
 
 
 def saved(image, format, **options):

@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw, ImageOps
 from eventa_search.imaging.panels import find_panels
 from eventa_search.imaging.views import View
 from eventa_search.matching.geometry import transform
-from tests.support.tracing import copy_of, photo
+from tests.support.samples.tracing import copy_of, photo
 
 NAMES = ("cat", "coffee", "motorcycle", "astronaut")
 LAYOUTS = {

@@ -4,7 +4,7 @@ import pytest
 from eventa_search.archive.photos.embedded import read_description
 from eventa_search.errors import PhotoError
 from eventa_search.imaging.decode import open_photo
-from tests.support.tagged import dng, jpeg, picture
+from tests.support.samples.tagged import dng, jpeg, picture
 
 PREVIEW = picture("raw").resize((64, 48))
 

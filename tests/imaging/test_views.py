@@ -6,7 +6,7 @@ from eventa_search.imaging.blocks import without_blocks
 from eventa_search.imaging.edits import EDITS, edited
 from eventa_search.imaging.views import View, nested_pictures
 from eventa_search.matching.geometry import transform
-from tests.support.tracing import copy_of, photo
+from tests.support.samples.tracing import copy_of, photo
 
 
 def difference(view, image):

@@ -6,7 +6,16 @@ import pytest
 
 from eventa_search.index.folder import FORMAT_VERSION
 from tests.support import frozen, tiny_text
-from tests.support.archives import articles, check, compact, files, held, info, ranked, write
+from tests.support.samples.archives import (
+    articles,
+    check,
+    compact,
+    files,
+    held,
+    info,
+    ranked,
+    write,
+)
 
 
 @pytest.fixture(params=sorted(frozen.FOLDER.glob("format-*")), ids=lambda path: path.name)

@@ -12,8 +12,9 @@ from eventa_search.index.snapshot import Snapshot
 from eventa_search.indexing.amending import amending
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.loading import load_recipe
-from tests.support import frozen_desk, tagged
-from tests.support.archives import check, compact, files, info, write
+from tests.support import frozen_desk
+from tests.support.samples import tagged
+from tests.support.samples.archives import check, compact, files, info, write
 
 
 @pytest.fixture

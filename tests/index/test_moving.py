@@ -13,7 +13,7 @@ from eventa_search import Article, EventaError, IndexWriter, Searcher
 from eventa_search.index.folder import IndexFolder
 from eventa_search.index.snapshot import Snapshot
 from tests.support import children
-from tests.support.archives import articles, check, compact, files, info, ranked, write
+from tests.support.samples.archives import articles, check, compact, files, info, ranked, write
 
 
 @pytest.mark.parametrize("name", ["新聞 é 😀", "50% of #1? a=b&c"], ids=ascii)

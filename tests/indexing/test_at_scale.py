@@ -12,7 +12,7 @@ from eventa_search.index.lucene import documents as lexical_writing
 from eventa_search.index.vectors import compressed
 from eventa_search.index.vectors import nearest as vector_index
 from eventa_search.indexing.ingest import cutting
-from tests.support.archives import article, articles, compact, ranked, write
+from tests.support.samples.archives import article, articles, compact, ranked, write
 
 
 @pytest.fixture

@@ -11,7 +11,16 @@ import pytest
 
 from eventa_search import EventaError, IndexWriter, Searcher
 from tests.support import children
-from tests.support.archives import articles, by_id, check, compact, held, info, ranked, write
+from tests.support.samples.archives import (
+    articles,
+    by_id,
+    check,
+    compact,
+    held,
+    info,
+    ranked,
+    write,
+)
 
 UPDATE = articles(range(2), edition=1) + articles(range(20, 30))
 

@@ -11,8 +11,18 @@ import pytest
 from eventa_search import EventaError, Index, IndexWriter, Searcher
 from eventa_search.encoding.missing import Work
 from eventa_search.index.folder import IndexFolder
-from tests.support import children, illustrated
-from tests.support.archives import articles, check, compact, held, info, ranked, unmounted, write
+from tests.support import children
+from tests.support.samples import illustrated
+from tests.support.samples.archives import (
+    articles,
+    check,
+    compact,
+    held,
+    info,
+    ranked,
+    unmounted,
+    write,
+)
 
 
 def finish(path, **options):

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from eventa_search import EventaError
-from tests.support.archives import articles, check, compact, held, ranked, write
+from tests.support.samples.archives import articles, check, compact, held, ranked, write
 
 PAGE = 4096
 

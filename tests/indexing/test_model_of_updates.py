@@ -15,7 +15,7 @@ from hypothesis.stateful import (
 )
 
 from eventa_search import Article, EventaError, IndexWriter, Searcher
-from tests.support.archives import by_id, check, compact, held, info, ranked, write
+from tests.support.samples.archives import by_id, check, compact, held, info, ranked, write
 from tests.support.tiny_text import WORDS
 
 IDS = ["a", "b", "c", "d", "é", "😀"]

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support import frozen_desk, tiny_text
-from tests.support.archives import info, write
+from tests.support.samples.archives import info, write
 
 STAGES = ["bm25", "passages", "photos"]
 

@@ -7,7 +7,7 @@ import pytest
 
 from eventa_search import Article, EventaError, Searcher
 from tests.support import tiny_text
-from tests.support.archives import articles, compact, held, info, ranked, write
+from tests.support.samples.archives import articles, compact, held, info, ranked, write
 
 TWELVE = articles(range(12))
 

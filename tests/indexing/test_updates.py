@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime
 import pytest
 
 from eventa_search import Article, EventaError, IndexWriter, Photo, Searcher
-from tests.support.archives import (
+from tests.support.samples.archives import (
     article,
     articles,
     by_id,
@@ -15,7 +15,7 @@ from tests.support.archives import (
     ranked,
     write,
 )
-from tests.support.news import ids
+from tests.support.samples.news import ids
 
 
 def test_only_new_and_changed_passages_are_encoded(tiny_index, encoded):

@@ -4,7 +4,7 @@ import pytest
 from pyarrow import parquet
 
 from eventa_search import Article, EventaError, Index, IndexWriter, Searcher
-from tests.support import illustrated
+from tests.support.samples import illustrated
 
 STAGES = ["bm25", "passages", "photos"]
 

@@ -11,7 +11,7 @@ from eventa_search import EventaError, Searcher
 from eventa_search.index.vectors.projection import Projection
 from eventa_search.indexing.amending import amending
 from tests.support import tiny_text
-from tests.support.archives import articles, check, compact, held, ranked, repair, write
+from tests.support.samples.archives import articles, check, compact, held, ranked, repair, write
 
 
 def remove(file):

@@ -9,7 +9,7 @@ from eventa_search.matching.registration import tighten
 from eventa_search.recipes.source import KeypointSettings
 from eventa_search.search.tracing.query import QueryPhoto
 from eventa_search.search.tracing.verification import verify
-from tests.support.tracing import copy_of, photo, with_banner
+from tests.support.samples.tracing import copy_of, photo, with_banner
 
 
 def same_in_place(query, original):

@@ -9,8 +9,8 @@ from eventa_search.recipes.source import KeypointSettings
 from eventa_search.search.tracing.query import QueryPhoto
 from eventa_search.search.tracing.reranking.rerankers import KeypointReranker
 from eventa_search.search.tracing.verification import verify
-from tests.support.drawn import reposted
-from tests.support.tracing import SPLICE, copy_of, photo, spliced, with_banner
+from tests.support.samples.drawn import reposted
+from tests.support.samples.tracing import SPLICE, copy_of, photo, spliced, with_banner
 
 
 def proof_of(image, archived):

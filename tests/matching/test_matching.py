@@ -8,7 +8,7 @@ from eventa_search.matching.keypoints import align_keypoints, find_keypoints
 from eventa_search.matching.patches import align_patches, patch_score
 from eventa_search.matching.registration import tighten
 from eventa_search.recipes.source import KeypointSettings
-from tests.support.tracing import photo
+from tests.support.samples.tracing import photo
 
 BOX = (100, 40, 400, 280)
 BOX_CORNERS = np.array([(99.5, 39.5), (399.5, 39.5), (399.5, 279.5), (99.5, 279.5)])

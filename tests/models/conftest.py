@@ -13,7 +13,8 @@ from huggingface_hub import constants, hf_hub_download
 from sentence_transformers import SentenceTransformer
 
 from eventa_search.cli.main import main
-from tests.support import network, shapes, tracing
+from tests.support import network, shapes
+from tests.support.samples import tracing
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 SHAPE = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1}

@@ -4,8 +4,8 @@ from PIL import Image
 from eventa_search import EventaError, Index, IndexWriter, Searcher
 from eventa_search.models.hub.recipe_models import recipe_models
 from eventa_search.recipes.loading import load_recipe, overridden
-from tests.support import news
 from tests.support.encoders import Spotting
+from tests.support.samples import news
 from tests.support.scorers import Favours
 
 QUERY = "The rocket and the river"

@@ -5,9 +5,10 @@ import shutil
 import pytest
 
 from eventa_search import Article, EventaError, Photo, Searcher
-from tests.support import illustrated, news, shapes
-from tests.support.archives import info, write
-from tests.support.tagged import save
+from tests.support import shapes
+from tests.support.samples import illustrated, news
+from tests.support.samples.archives import info, write
+from tests.support.samples.tagged import save
 
 GIVEN = Photo(
     "given",

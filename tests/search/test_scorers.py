@@ -9,8 +9,9 @@ from PIL import Image
 
 from eventa_search import Article, EventaError, IndexWriter, Searcher
 from eventa_search.recipes.loading import load_recipe, overridden, stored_recipe
-from tests.support import illustrated, scorers
-from tests.support.archives import unmounted
+from tests.support import scorers
+from tests.support.samples import illustrated
+from tests.support.samples.archives import unmounted
 
 QUERY = "Report code3 on the river"
 OWN = "tests.support.scorers:"

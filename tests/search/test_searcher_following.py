@@ -14,8 +14,8 @@ from eventa_search import Article, EventaError, IndexWriter, Photo, Searcher
 from eventa_search.index.catalogue.connection import Catalogue
 from eventa_search.index.folder import IndexFolder
 from eventa_search.index.snapshot import Snapshot
-from tests.support.archives import articles, write
-from tests.support.news import ids
+from tests.support.samples.archives import articles, write
+from tests.support.samples.news import ids
 
 WORDS_ONLY = "stages.bm25.kind = 'lucene'\narticles.rankers.bm25 = 1.0"
 

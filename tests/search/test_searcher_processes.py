@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from eventa_search import Searcher
 from tests.support import children
-from tests.support.archives import QUERIES, articles, write
-from tests.support.news import ids
+from tests.support.samples.archives import QUERIES, articles, write
+from tests.support.samples.news import ids
 from tests.support.tiny_text import WORDS
 
 

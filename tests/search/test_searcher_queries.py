@@ -6,8 +6,8 @@ import pickle
 import pytest
 
 from eventa_search import Article, EventaError, Searcher
-from tests.support.archives import articles, write
-from tests.support.news import ids
+from tests.support.samples.archives import articles, write
+from tests.support.samples.news import ids
 from tests.support.tiny_text import WORDS
 
 FOREIGN = [

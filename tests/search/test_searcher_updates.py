@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from eventa_search import Article, EventaError, IndexWriter, Searcher
-from tests.support.archives import article, articles, compact, write
-from tests.support.news import ids
+from tests.support.samples.archives import article, articles, compact, write
+from tests.support.samples.news import ids
 
 
 def _asked(searcher):

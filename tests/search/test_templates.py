@@ -10,8 +10,8 @@ from eventa_search.imaging.decode import open_photo
 from eventa_search.imaging.views import View, homography_between
 from eventa_search.search.tracing.query import QueryPhoto
 from eventa_search.search.tracing.verification import verify
-from tests.support import drawn
-from tests.support.drawn import reposted
+from tests.support.samples import drawn
+from tests.support.samples.drawn import reposted
 
 WHOLE = (0, 0, 1, 1)
 TEMPLATES = [

@@ -8,9 +8,10 @@ import pytest
 
 from eventa_search import Article, Index, Searcher
 from eventa_search.models.encoders.clip import ClipEncoder
-from tests.support import children, shapes, tagged, tracing
-from tests.support.archives import QUERIES, articles, compact, files, ranked, write
-from tests.support.news import image_ids
+from tests.support import children, shapes
+from tests.support.samples import tagged, tracing
+from tests.support.samples.archives import QUERIES, articles, compact, files, ranked, write
+from tests.support.samples.news import image_ids
 from tests.support.serving import QUICK
 
 NAMES = ["-".join(kind) for kind in shapes.KINDS]

@@ -4,7 +4,8 @@ import shutil
 import pytest
 
 from eventa_search import IndexWriter
-from tests.support import serving, tracing
+from tests.support import serving
+from tests.support.samples import tracing
 
 _NO_CALLS_HOME = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 

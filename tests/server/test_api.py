@@ -5,7 +5,8 @@ import pytest
 from PIL import Image
 
 from eventa_search import Searcher
-from tests.support import serving, tracing
+from tests.support import serving
+from tests.support.samples import tracing
 from tests.support.serving import ODD_ID, as_json, edited_cat, jpeg, without_urls
 
 

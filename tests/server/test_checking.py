@@ -5,7 +5,7 @@ import hashlib
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import tracing
+from tests.support.samples import tracing
 from tests.support.serving import TOKEN, edited_cat, jpeg, serving
 
 CLAIM = "Photographed in March 2024"

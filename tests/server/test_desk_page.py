@@ -12,8 +12,8 @@ from playwright.sync_api import expect
 
 from eventa_search import Article, Index, Searcher
 from eventa_search.server.lanes import Lane, Lanes
-from tests.support import desk, tracing
-from tests.support.archives import articles, write
+from tests.support.samples import desk, tracing
+from tests.support.samples.archives import articles, write
 from tests.support.serving import jpeg, serving, serving_index
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from eventa_search.server.disclosure import told
-from tests.support.archives import unmounted
+from tests.support.samples.archives import unmounted
 from tests.support.serving import QUICK, edited_cat, serving_index
 
 

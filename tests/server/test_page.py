@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from eventa_search import Article
-from tests.support import tagged, tracing
-from tests.support.archives import write
+from tests.support.samples import tagged, tracing
+from tests.support.samples.archives import write
 from tests.support.serving import MARKUP, TOKEN, edited_cat, jpeg, serving, serving_index
 
 LOADED = "selector => [...document.querySelectorAll(selector)].every(image => image.naturalWidth)"

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from eventa_search import Article, Photo
-from tests.support import tagged
-from tests.support.archives import write
+from tests.support.samples import tagged
+from tests.support.samples.archives import write
 from tests.support.serving import serving_index
 
 STORY = Article("a", "Tram line closes", "The tram ran on Monday.", images=["front", "side"])

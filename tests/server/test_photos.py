@@ -5,7 +5,7 @@ from PIL import Image
 
 from eventa_search import Article, IndexWriter, Photo
 from eventa_search.server import photos
-from tests.support import tracing
+from tests.support.samples import tracing
 from tests.support.serving import ODD_ID, serving_index
 
 

@@ -14,7 +14,7 @@ from eventa_search import EventaError, IndexWriter, Searcher
 from eventa_search.index.catalogue.connection import Catalogue
 from eventa_search.index.lucene import writing as lucene
 from eventa_search.index.vectors.raw import VectorFile
-from tests.support import archives
+from tests.support.samples import archives
 
 PATIENCE_SECONDS = 120
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from eventa_search.index.folder import FORMAT_VERSION
 from eventa_search.index.lucene.writing import lucene_version
 from tests.support import tiny_text
-from tests.support.archives import article, articles, write
+from tests.support.samples.archives import article, articles, write
 
 FOLDER = Path(__file__).absolute().parents[1] / "index" / "frozen"
 LIVE = [article(0), article(1, edition=1), *articles(range(3, 7))]

@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from eventa_search import Article, Index, IndexWriter, Photo
-from tests.support import shapes, tagged, tiny_text
+from tests.support import shapes, tiny_text
+from tests.support.samples import tagged
 
 FOLDER = Path(__file__).absolute().parents[1] / "index" / "frozen" / "desk"
 # Where the index says that its photos are.

@@ -10,7 +10,7 @@ import urllib3
 from eventa_search import Article, Photo, Searcher
 from eventa_search.server.app import make_app
 from eventa_search.server.listener import Listener, http_server
-from tests.support import tracing
+from tests.support.samples import tracing
 
 # A photo that is not in the archive is given up on sooner.
 QUICK = {"source.views": [["picture"]], "source.rerankers.patches.depth": 0}

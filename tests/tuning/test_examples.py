@@ -4,7 +4,7 @@ from eventa_search.index.snapshot import Snapshot
 from eventa_search.models.pool import ModelPool
 from eventa_search.search.context import SearchContext
 from eventa_search.tuning.examples import Judged, collect
-from tests.support.news import image_ids
+from tests.support.samples.news import image_ids
 
 
 def test_tied_photos_are_ranked_for_tuning_as_a_search_ranks_them(tmp_path):

@@ -11,7 +11,7 @@ from eventa_search.ranking.adapter import fold_of
 from eventa_search.search.context import SearchContext
 from eventa_search.tuning.examples import collect, read_judged
 from eventa_search.tuning.folds import fold, with_held_out_adapter
-from tests.support.illustrated import CAPTION_WORDS, TOPICS, write_truth
+from tests.support.samples.illustrated import CAPTION_WORDS, TOPICS, write_truth
 
 
 @pytest.fixture

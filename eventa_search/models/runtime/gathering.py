@@ -26,8 +26,9 @@ class Gathering(Generic[ItemT]):
 
     def __call__(self, items: Sequence[ItemT]) -> Floats:
         """A row for each item."""
+        answer: Future[Floats] = Future()
         with self._joining:
-            self._waiting.append((items, answer := Future()))
+            self._waiting.append((items, answer))
         with self._running:
             if not answer.done():
                 with self._joining:

@@ -8,8 +8,8 @@ from eventa_search.archive.articles import read_articles
 from eventa_search.archive.queries import Query, read_text_queries
 from eventa_search.errors import InputError
 from eventa_search.values import Article, Photo
-from tests.support import exports
-from tests.support.exports import parquet, saved, table
+from tests.support.samples import exports
+from tests.support.samples.exports import parquet, saved, table
 
 
 @pytest.fixture

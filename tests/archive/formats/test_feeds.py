@@ -3,7 +3,7 @@ import pytest
 from eventa_search.archive.articles import read_articles
 from eventa_search.errors import InputError
 from eventa_search.values import Article, Photo
-from tests.support.exports import saved
+from tests.support.samples.exports import saved
 
 RSS = """<?xml version="1.0" encoding="UTF-8"?>
 <rss version="2.0" xmlns:content="http://purl.org/rss/1.0/modules/content/"

@@ -7,7 +7,7 @@ from openpyxl import Workbook
 
 from eventa_search.archive.formats.tables import read_table
 from eventa_search.errors import InputError
-from tests.support.exports import saved, workbook
+from tests.support.samples.exports import saved, workbook
 
 SHEET = "xl/worksheets/sheet1.xml"
 

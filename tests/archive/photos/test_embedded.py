@@ -8,7 +8,7 @@ from PIL import PngImagePlugin
 from eventa_search.archive.photos.embedded import read_description
 from eventa_search.errors import PhotoError
 from eventa_search.values import Description
-from tests.support.tagged import exif, iim, jpeg, picture, xmp
+from tests.support.samples.tagged import exif, iim, jpeg, picture, xmp
 
 SAID = Description(
     "Zoë & 李 <wave>", ("port", "Málaga"), "Agência Lusa", "2021-03-04T18:30:00+01:00"

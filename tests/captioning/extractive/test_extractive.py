@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from eventa_search import Article, Photo
 from eventa_search.captioning.extractive.captioner import ExtractiveCaptioner
 from eventa_search.text.sentences import split_sentences
-from tests.support.reports import DEBRIS, LIFEBOAT, REGATTA, WINNER, request
+from tests.support.samples.reports import DEBRIS, LIFEBOAT, REGATTA, WINNER, request
 
 LEAD = "Marta Voss won the Harbour Cup in Port Ellery on June 9, 2019"
 

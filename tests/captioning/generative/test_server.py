@@ -14,7 +14,7 @@ from eventa_search import EventaError, Searcher
 from eventa_search.captioning.generative.prompting import Prompts
 from eventa_search.captioning.generative.replies import plain_prose
 from eventa_search.recipes.caption import CaptionSettings
-from tests.support.reports import REGATTA, request
+from tests.support.samples.reports import REGATTA, request
 
 ANSWER = "Marta Voss won the Harbour Cup."
 

@@ -2,7 +2,7 @@ import pytest
 
 from eventa_search import Article, Photo
 from eventa_search.captioning.evidence import gather_evidence
-from tests.support.reports import REGATTA, edited
+from tests.support.samples.reports import REGATTA, edited
 
 ITEMS = [
     "Amara Kip won the Lakeside Marathon in a record time. She left the other runners at 30km.",

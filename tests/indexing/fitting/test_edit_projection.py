@@ -7,8 +7,8 @@ from eventa_search.index.folder import IndexFolder
 from eventa_search.index.snapshot import Snapshot
 from eventa_search.indexing.fitting import edit_projection
 from eventa_search.ranking.edit_whitening import edit_whitening
-from tests.support.archives import compact, write
-from tests.support.tracing import photo
+from tests.support.samples.archives import compact, write
+from tests.support.samples.tracing import photo
 
 
 def test_whitening_discounts_the_directions_that_edits_move():

@@ -8,7 +8,7 @@ import pytest
 from eventa_search import Article, IndexWriter, Photo
 from eventa_search.archive.articles import read_articles
 from eventa_search.archive.articles.corrections import Earlier
-from tests.support.archives import held, write
+from tests.support.samples.archives import held, write
 
 QUAY = Photo("quay", "2020/q.jpg", "A crane", 0.5, "2019-05-06", {"credit": "Agency"})
 STORY = Article(

@@ -8,8 +8,8 @@ import pytest
 from eventa_search import Article, EventaError, IndexWriter, Photo, Searcher
 from eventa_search.encoding import photo_reading
 from eventa_search.index.catalogue.records import GivenDetails
-from tests.support.archives import check, compact, files, info, write
-from tests.support.tagged import picture, save
+from tests.support.samples.archives import check, compact, files, info, write
+from tests.support.samples.tagged import picture, save
 
 STORY = Article("story", "Harbour reopens", "Ships came back.", "2020-01-01", images=["quay"])
 

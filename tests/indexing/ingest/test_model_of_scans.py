@@ -8,8 +8,8 @@ import pytest
 from eventa_search import Article, Photo
 from eventa_search.index.folder import IndexFolder
 from eventa_search.index.snapshot import Snapshot
-from tests.support.archives import compact, write
-from tests.support.tagged import save
+from tests.support.samples.archives import compact, write
+from tests.support.samples.tagged import save
 from tests.support.tiny_text import WORDS
 
 NAMES = ["quay", "mill", "park", "dock"]

@@ -6,7 +6,7 @@ import pytest
 
 from eventa_search import Article, EventaError, Photo, Searcher
 from tests.support import shapes
-from tests.support.archives import held, info, write
+from tests.support.samples.archives import held, info, write
 
 SHOW = Article("show", "Exhibition", date="2020-01-01", images=["one", "two", "three"])
 

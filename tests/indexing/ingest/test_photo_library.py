@@ -10,8 +10,8 @@ from eventa_search.archive.photos.folder import PhotoFolder
 from eventa_search.index.catalogue.records import stamp_of
 from eventa_search.indexing.ingest import photo_files
 from eventa_search.values import Description
-from tests.support.archives import check, info, write
-from tests.support.tagged import dng, picture, save, xmp
+from tests.support.samples.archives import check, info, write
+from tests.support.samples.tagged import dng, picture, save, xmp
 
 WEMBLEY = "<core:Location>Wembley Stadium</core:Location>"
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from eventa_search import Article, EventaError, IndexWriter, Photo, Searcher
-from tests.support.archives import check, compact, info, write
-from tests.support.tagged import picture, save
+from tests.support.samples.archives import check, compact, info, write
+from tests.support.samples.tagged import picture, save
 
 QUAY = Photo("quay", caption="A crane", metadata={"credit": "Agency"})
 TERMS = {"Rights": "Editorial use only", "Note": "Not for sale"}

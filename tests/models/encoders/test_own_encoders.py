@@ -1,7 +1,8 @@
 import pytest
 
 from eventa_search import Article, EventaError, IndexWriter, Searcher
-from tests.support import archives, shapes
+from tests.support import shapes
+from tests.support.samples import archives
 
 RECIPE = """
 [stages]

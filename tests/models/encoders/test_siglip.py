@@ -7,7 +7,8 @@ from eventa_search import Article, Searcher
 from eventa_search.index.manifest import SIGLIP
 from eventa_search.models.encoders import clip
 from eventa_search.recipes.stages import ClipStage
-from tests.support import archives, frozen_desk, tracing
+from tests.support import frozen_desk
+from tests.support.samples import archives, tracing
 
 PHOTOS = ["cat", "rocket", "coffee"]
 

@@ -7,7 +7,7 @@ from PIL import Image
 from eventa_search import Article, EventaError, Searcher
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.stages import ClipStage
-from tests.support import archives, tracing
+from tests.support.samples import archives, tracing
 
 SHAPE = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1}
 SHAPE |= {"num_attention_heads": 2}

@@ -7,7 +7,7 @@ from eventa_search.errors import ModelError
 from eventa_search.models.encoders.vision import VisionEncoder
 from eventa_search.models.runtime.device import choose_runtime
 from eventa_search.recipes.stages import VisionStage
-from tests.support.tracing import photo
+from tests.support.samples.tracing import photo
 
 MODEL = "facebook/dinov2-small"
 

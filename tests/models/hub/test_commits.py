@@ -13,7 +13,7 @@ from eventa_search.indexing.amending import amending
 from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.stages import ClipStage
 from tests.support import shapes, tiny_text
-from tests.support.archives import articles, info, ranked, write
+from tests.support.samples.archives import articles, info, ranked, write
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 from eventa_search import EventaError, Searcher
 from eventa_search.indexing.amending import amending
 from tests.support import tiny_text
-from tests.support.archives import articles, info, ranked, write
+from tests.support.samples.archives import articles, info, ranked, write
 
 
 @pytest.fixture

@@ -12,7 +12,8 @@ from eventa_search.models.pool import ModelPool
 from eventa_search.recipes.check import EntailmentSettings
 from eventa_search.recipes.loading import load_recipe, overridden
 from eventa_search.recipes.stages import AttentionStage, ClipStage, TextStage, VisionStage
-from tests.support import archives, network, tiny_text
+from tests.support import network, tiny_text
+from tests.support.samples import archives
 
 CODE = """
 import pathlib

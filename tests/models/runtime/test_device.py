@@ -8,7 +8,7 @@ from eventa_search.models.pool import ModelPool
 from eventa_search.models.runtime.batching import Batcher
 from eventa_search.models.runtime.device import choose_runtime
 from eventa_search.recipes.stages import ClipStage, TextStage, VisionStage
-from tests.support import news, tracing
+from tests.support.samples import news, tracing
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 TEXT_STAGE = TextStage(model="sentence-transformers/all-MiniLM-L6-v2")

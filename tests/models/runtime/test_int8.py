@@ -17,7 +17,8 @@ from eventa_search.models.pool import ModelPool, same_weights
 from eventa_search.models.runtime import cache as int8_cache
 from eventa_search.models.runtime.cache import GRAPH, REFUSAL, WEIGHTS, Entry
 from eventa_search.recipes.stages import ClipStage, TextStage, VisionStage
-from tests.support import news, tiny_text, tracing
+from tests.support import tiny_text
+from tests.support.samples import news, tracing
 
 STAGE = TextStage(model="desk/text")
 CLIP = ClipStage(model="hf-hub:desk/clip")

@@ -3,7 +3,7 @@ from skimage import data
 
 from eventa_search import Article, IndexWriter, Searcher
 from tests.support.hub import served
-from tests.support.news import image_ids
+from tests.support.samples.news import image_ids
 
 
 def test_the_likelihood_of_the_caption_picks_the_photo_and_markup_stays_text(tmp_path):

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from eventa_search import Article, IndexWriter, Searcher
-from tests.support.news import ids
+from tests.support.samples.news import ids
 
 
 def searcher_of(path, articles, recipe=None, **settings):

@@ -8,7 +8,7 @@ import pytest
 from eventa_search import Article, IndexWriter, Photo, Searcher
 from eventa_search.index.lucene.analysis import Analyser, analyse
 from tests.support import frozen
-from tests.support.archives import write
+from tests.support.samples.archives import write
 
 SPELLINGS = [
     ("O’Dwyer", "O'Dwyer"),

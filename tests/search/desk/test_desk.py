@@ -10,9 +10,9 @@ from PIL import Image
 from eventa_search import Article, EventaError, Index, Searcher
 from eventa_search.imaging.decode import open_photo, shown_size
 from eventa_search.text.rights import restrictions_in
-from tests.support import desk, tagged, tracing
-from tests.support.archives import write
-from tests.support.news import image_ids
+from tests.support.samples import desk, tagged, tracing
+from tests.support.samples.archives import write
+from tests.support.samples.news import image_ids
 
 
 @pytest.fixture(scope="module")

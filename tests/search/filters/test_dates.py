@@ -3,9 +3,9 @@ from datetime import date, datetime, timedelta, timezone
 import pytest
 
 from eventa_search import Article, EventaError, Photo, Searcher
-from tests.support.archives import articles, write
-from tests.support.news import ids, image_ids
-from tests.support.tagged import save
+from tests.support.samples.archives import articles, write
+from tests.support.samples.news import ids, image_ids
+from tests.support.samples.tagged import save
 
 DATES = {
     "day": "2021-03-01",

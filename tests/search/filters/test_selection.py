@@ -7,9 +7,10 @@ from datetime import date, timedelta
 import pytest
 
 from eventa_search import Article, EventaError, Photo, Searcher
-from tests.support import desk, frozen_desk, tagged
-from tests.support.archives import article, compact, write
-from tests.support.news import image_ids
+from tests.support import frozen_desk
+from tests.support.samples import desk, tagged
+from tests.support.samples.archives import article, compact, write
+from tests.support.samples.news import image_ids
 from tests.support.tiny_text import WORDS
 
 MILLS = {"stock/windmill", "stock/windmill again"}

@@ -2,7 +2,7 @@ import pytest
 
 from eventa_search import Article, IndexWriter, Searcher
 from tests.support import shapes
-from tests.support.news import image_ids
+from tests.support.samples.news import image_ids
 
 GALLERY = [kind for kind in shapes.KINDS if kind != ("green", "stripe")]
 

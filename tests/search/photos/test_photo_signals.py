@@ -9,9 +9,9 @@ from eventa_search.index.snapshot import Snapshot
 from eventa_search.models.pool import ModelPool
 from eventa_search.search.context import SearchContext
 from eventa_search.search.evidence import photo_record
-from tests.support import illustrated, news
-from tests.support.illustrated import TOPICS, photo_id, topics_of
-from tests.support.news import image_ids
+from tests.support.samples import illustrated, news
+from tests.support.samples.illustrated import TOPICS, photo_id, topics_of
+from tests.support.samples.news import image_ids
 
 CASES = [(number, section) for number in range(10) for section in range(illustrated.SECTIONS)]
 

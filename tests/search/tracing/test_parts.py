@@ -3,8 +3,8 @@
 import pytest
 
 from eventa_search import Searcher
-from tests.support import tracing
-from tests.support.news import ids
+from tests.support.samples import tracing
+from tests.support.samples.news import ids
 from tests.support.serving import QUICK
 
 

@@ -6,10 +6,10 @@ from PIL import Image, ImageOps
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from eventa_search import EventaError, Searcher
-from tests.support import tracing
-from tests.support.archives import unmounted
-from tests.support.news import ids
-from tests.support.tracing import copy_of, photo
+from tests.support.samples import tracing
+from tests.support.samples.archives import unmounted
+from tests.support.samples.news import ids
+from tests.support.samples.tracing import copy_of, photo
 
 ONLY = {"frame": {"depth": 0}, "sift": {"depth": 0}, "patches": {"depth": 0}}
 

@@ -1,8 +1,8 @@
 """A picture desk's small archive: agencies, rights, sizes, and one photo that ran twice."""
 
 from eventa_search import Article, Photo
-from tests.support import tagged
-from tests.support.archives import write
+from tests.support.samples import tagged
+from tests.support.samples.archives import write
 
 _TERMS = (
     '<r:UsageTerms xmlns:r="http://ns.adobe.com/xap/1.0/rights/">Editorial use only</r:UsageTerms>'

@@ -5,7 +5,7 @@ import io
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from tests.support.tracing import photo, with_banner
+from tests.support.samples.tracing import photo, with_banner
 
 MESSAGES = [
     ("The bridge on Mill Road will stay closed", "until engineers finish their checks."),
