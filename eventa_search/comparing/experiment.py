@@ -47,8 +47,9 @@ class Experiment:
         baseline = self._baseline([*(s.name for s in systems), *map(self._name_of, self.runs)])
         outside = {self._name_of(path): scorer.read(path) for path in self.runs}
         files = [self.out / "runs" / name for name in _file_names(systems)]
-        for file in files:
-            check_output(file, *self.runs)
+        outputs = [self.out / name for name in ("table.csv", "per_query.csv")]
+        for file in (*files, *outputs):
+            check_output(file, self.truth, self.queries or self.truth, *self.runs)
         searched = bench.search(systems, queries, self.out / "answers.partial")
         runs: dict[str, Run] = {}
         source = {"queries": fingerprint(self.queries or self.truth)}

@@ -55,6 +55,9 @@ def without_each_signal(system: System, recipe: Recipe, *, photos: bool) -> Iter
     for name, weight in recipe.articles.weights.items():
         if weight and (name in recipe.rerankers or not photos):
             keys[name] = f"articles.weights.{name}"
+    rankers = [name for name, weight in recipe.articles.rankers.items() if weight]
+    if len(rankers) > 1 and not photos:
+        keys |= {f"the {name} ranker": f"articles.rankers.{name}" for name in rankers}
     return (system.changed({key: 0}, f"without {name}") for name, key in keys.items())
 
 

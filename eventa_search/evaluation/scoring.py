@@ -17,7 +17,8 @@ from eventa_search.evaluation.clipscore import CHALLENGE_CLIP, ClipScore
 from eventa_search.evaluation.metrics import overall, ranking_values
 from eventa_search.evaluation.runs.answers import Answer, Run
 from eventa_search.evaluation.runs.files import read_run
-from eventa_search.evaluation.runs.tasks import Task
+from eventa_search.evaluation.runs.provenance import with_its_record
+from eventa_search.evaluation.runs.tasks import TASKS, Task
 from eventa_search.evaluation.runs.trec import with_spaces_restored
 from eventa_search.evaluation.truth import Truth
 
@@ -90,6 +91,10 @@ class Scorer:
 
     def read(self, path: PathLike) -> Run:
         run = read_run(path, encoding=self._run_encoding, option="--run-encoding")
+        # A TREC run does not say what it ranks, but its record does.
+        made_for = TASKS.get((with_its_record(path)["record"] or {}).get("task", ""))
+        if made_for and {made_for.ranks, self._task.ranks} == {"article", "image"}:
+            raise InputError(f"{path} was made for `{made_for.name}`, not for `{self._task.name}`.")
         known = chain(self._queries, *self._qrels.values())
         return self.checked(with_spaces_restored(run, known), path)
 

@@ -20,4 +20,4 @@ def test_the_grid_holds_plain_rrf_and_the_baselines(tmp_path):
         means = {row["system"]: float(row["mean"]) for row in csv.DictReader(file)}
     assert means["pyserini"] == means["bm25"] == 0.5
     assert means["dense"] == means["rrf, articles.rrf_k=60, articles.rankers.passages=1.0"] == 1
-    assert "index, without lead" in means
+    assert {"index, without lead", "index, without the passages ranker"} <= means.keys()

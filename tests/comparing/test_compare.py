@@ -56,6 +56,9 @@ def test_photo_figures_agree_with_run_and_evaluate(cli, illustrated_index, truth
     record = json.loads((out / "runs" / f"{written.name}.json").read_text())
     assert record["queries"]["sha256"] == hashlib.sha256(truth.read_bytes()).hexdigest()
     assert record["settings"]["photos"]["weights"]["adapter"] == 0
+    assert "made for `track2`" in cli("evaluate", "articles", written, truth).stderr
+    kept = truth.rename(out / "table.csv")
+    assert "also an input" in cli("compare", illustrated_index, kept, "-o", out).stderr
 
 
 def test_a_grid_encodes_each_query_once_and_a_repeat_none(

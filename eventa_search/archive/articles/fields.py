@@ -112,6 +112,17 @@ class Fields:
             if not self.has(column):
                 raise InputError(f"{path} has no column {column!r} for a status. {self._listed()}")
 
+    def miss_statuses(self, path: Path, columns: Iterable[str], *, has_new_articles: bool) -> None:
+        """For a file with none of the columns that the index's takedown rules read."""
+        for column in columns:
+            for key in (key for key in self._keys if match_key(column) in match_key(key)):
+                raise InputError(
+                    f"{path} has {key!r}, but the index's takedowns are in {column!r}. Give the "
+                    f"rule again for the new name, as in --takedown '{key}=killed'."
+                )
+            if has_new_articles:
+                _log.warning("%s has no column %r, so it takes nothing down.", path, column)
+
     def sort(self, record: Record) -> SortedColumns:
         given = self._flattened(record.fields)
         columns = self._with_evident(self._columns(tuple(given)), given, record)

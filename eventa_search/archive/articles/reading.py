@@ -78,7 +78,7 @@ def _articles(
     required: Collection[str],
 ) -> Iterator[Article]:
     places: dict[str, str] = {}
-    any_content = is_table = has_warned = corrects = False
+    any_content = is_table = has_warned = corrects = any_new = False
     read = partial(_article, date_order=date_order)
     for record in _without_notes(records, fields, earlier):
         found = fields.sort(record)
@@ -88,6 +88,7 @@ def _articles(
         # A list of takedowns may name only articles that are gone already.
         has_status = any(map(fields.has, earlier.statuses))
         corrects = corrects or has_status or before is not None
+        any_new |= before is None
         if record.is_row and not is_table:
             is_table = True
             fields.check(file, is_table=True, corrects=corrects)
@@ -109,6 +110,8 @@ def _articles(
     if not places:
         raise InputError(f"{file} is empty: it holds no articles.")
     fields.require(file, required)
+    if not has_status:
+        fields.miss_statuses(file, earlier.statuses, has_new_articles=any_new)
     if not is_table:
         fields.check(file, is_table=False, corrects=corrects)
     if not any_content:

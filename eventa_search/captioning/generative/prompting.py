@@ -98,11 +98,11 @@ def _check_folder(folder: Path, names: list[str]) -> None:
 
 
 def _first_words(text: str, words: int) -> str:
-    """As many whole sentences as fit."""
-    kept = []
+    """As many whole sentences as fit, or the start of the first."""
+    kept: list[str] = []
     for sentence in split_sentences(text):
-        words -= count_words(sentence)
-        if words < 0:
-            break
+        if (length := count_words(sentence)) > words:
+            return " ".join(kept) or sentence[: len(sentence) * words // length]
+        words -= length
         kept.append(sentence)
     return " ".join(kept)

@@ -7,9 +7,15 @@ from eventa_search.models.chat.protocol import Reply
 from eventa_search.recipes.caption import LanguageName
 
 _THINKING = re.compile(r"<think>.*?(?:</think>|$)|^.*</think>", re.DOTALL)
-_MARKUP = re.compile(r"\*+|^ *(?:#+|[-•]|\d\.) |</?(?:b|i|em|strong)>", re.MULTILINE)
+# Stars inside a word, as in M*A*S*H or f***, are the word's own.
+_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3})(?=[^\s*])([^\n]{1,2000}?)(?:\1(?![\w*])|$)", re.M)
+_MARKUP = re.compile(r"^ *(?:#+|[-•*]|\d\.) |</?(?:b|i|em|strong)>", re.MULTILINE)
 _BREAK = re.compile(r"</?p>|<br ?/?>")
-_LABEL = re.compile(r"^[^.\n]{0,40}\b(?:caption|alt text)\b[^.\n]{0,40}:", re.IGNORECASE)
+_LABEL = re.compile(
+    r"^(?:[^.\n]{0,20}\bhere(?: is|['’]s)\b[^.\n]{0,30}\b(?:caption|alt text)\b[^.\n:]{0,40}"
+    r"|(?:[\w-]+ ){0,2}(?:caption|alt text)(?: \([^)]{0,20}\))?):",
+    re.IGNORECASE,
+)
 _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”')
 # A caption has no first person outside a quotation, and does not speak of its own task.
 _SELF_TALK = re.compile(
@@ -37,8 +43,8 @@ def plain_prose(
 ) -> str:
     """A model's answer without its reasoning, markup, repeats or unfinished sentences."""
     said = _BREAK.sub("\n", _THINKING.sub("", answer))
-    text = _LABEL.sub("", _MARKUP.sub("", said).strip()).strip()
-    if re.fullmatch(r'"[^"]+"', text):
+    text = _LABEL.sub("", _EMPHASIS.sub(r"\2", _MARKUP.sub("", said)).strip()).strip()
+    if _QUOTATION.fullmatch(text):
         text = text[1:-1]
     sentences = language.split(text)
     if is_cut and sentences and not _is_surely_whole(sentences[-1], language):

@@ -1,9 +1,11 @@
 """An export's status column, some of whose values mean that the article is taken down."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from eventa_search.errors import InputError
 from eventa_search.text.folding import field_key, value_key
+from eventa_search.text.labels import labels_of
 from eventa_search.values import Article
 
 Rules = Mapping[str, Sequence[str]]
@@ -16,6 +18,8 @@ def parse_rules(given: Iterable[str] | str | None) -> dict[str, list[str]]:
         column, equals, value = (part.strip() for part in str(rule).partition("="))
         if not (column and equals) or column[-1] in "!<>":
             raise InputError(f"write the takedown {rule!r} as COLUMN=VALUE, such as Status=killed.")
+        if re.search(r"\w[,;|]\w", value):
+            raise InputError(f"the takedown {rule!r} has several values. Give one rule for each.")
         rules.setdefault(column, []).extend([value] if value else [])
     return rules
 
@@ -32,7 +36,7 @@ def remembered_rules(earlier: Rules, named: Rules) -> dict[str, list[str]]:
 def is_taken_down(article: Article, rules: Rules) -> bool:
     cells = {field_key(str(name)): cell for name, cell in article.metadata.items()} if rules else {}
     return any(
-        value_key(str(cells[key])) in map(value_key, values)
+        value_key(label) in map(value_key, values)
         for column, values in rules.items()
-        if (key := field_key(column)) in cells
+        for label in labels_of(cells.get(field_key(column)), field_key(column))
     )

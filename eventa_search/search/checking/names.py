@@ -4,7 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from eventa_search.search.checking.places import Location, Place, locations, may_meet, places_called
-from eventa_search.search.checking.testimony import Statement, Testimony, stems_of, words_of
+from eventa_search.search.checking.testimony import (
+    Statement,
+    Testimony,
+    is_negated,
+    stems_of,
+    words_of,
+)
 from eventa_search.search.checking.verdicts import Finding
 from eventa_search.text.entities import Name, NameFinder
 from eventa_search.text.ngrams import FUNCTION_WORDS
@@ -18,7 +24,7 @@ _WELL_KNOWN_PEOPLE = 250_000
 
 def where_findings(sentence: str, testimony: Testimony) -> Iterator[Finding]:
     """Of several places, any may be the photo's, so they are contradicted only together."""
-    claimed = [*locations(sentence, testimony.names.names(sentence))]
+    claimed = _asserted(sentence, testimony.names)
     found = [_placed(location, sentence, testimony) for location in claimed]
     if any(finding.verdict != "contradicted" for finding in found):
         found = [_silent(f.claim) if f.verdict == "contradicted" else f for f in found]
@@ -44,10 +50,14 @@ def who_findings(
 
 def _placed(claimed: Location, sentence: str, testimony: Testimony) -> Finding:
     closest = testimony.closest(sentence)
-    fitting = [s for s in closest if not _has_only_a_namesake(s, claimed, testimony.names)]
+    namesakes = [s for s in closest if _has_only_a_namesake(s, claimed, testimony.names)]
+    fitting = [s for s in closest if s not in namesakes and not _denies(s, claimed.names[0].text)]
+    if namesakes and len(claimed.names) > 1:
+        # Once the archive has said which Valencia it means, its bare "Valencia" is that one.
+        fitting = [s for s in fitting if _naming(claimed.names[-1].text, [s])]
     if said := _naming(claimed.names[0].text, fitting):
         return said.finding("where", "consistent", claimed.text, "The archive names that place.")
-    given = [(s, at) for s in closest for at in locations(s.text, testimony.names.names(s.text))]
+    given = [(s, at) for s in closest for at in _asserted(s.text, testimony.names)]
     # A story ranges widely, so its place counts only in a sentence that is much like the claim.
     stems = stems_of(sentence) - stems_of(claimed.text)
     described = [
@@ -67,6 +77,16 @@ def _placed(claimed: Location, sentence: str, testimony: Testimony) -> Finding:
         reason = f"The archive places it in {at.text}."
         return statement.finding("where", "contradicted", claimed.text, reason)
     return _silent(claimed.text)
+
+
+def _asserted(text: str, finder: NameFinder) -> list[Location]:
+    every = locations(text, finder.names(text))
+    return [at for at in every if not is_negated(text, at.names[0].start)]
+
+
+def _denies(statement: Statement, name: str) -> bool:
+    starts = [found.start() for found in re.finditer(re.escape(name), statement.text)]
+    return bool(starts) and all(is_negated(statement.text, start) for start in starts)
 
 
 def _has_only_a_namesake(statement: Statement, claimed: Location, finder: NameFinder) -> bool:

@@ -19,6 +19,7 @@ _MOST_WORDS_OF_A_DESCRIPTION = 80
 _LONGEST_STATEMENT = 1500
 _FRAMING = word_set("image photo photograph picture shows showing shown depicts captures taken")
 _STEM = 5
+_NEGATION = re.compile(r"(?:\b(?:not(?! only| just| far)|never|nor)|n['’]t)(?: \w+){,4} $", re.I)
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,12 @@ def words_of(text: str) -> list[str]:
 def stems_of(text: str) -> frozenset[str]:
     kept = (word for word in words_of(text) if word not in FUNCTION_WORDS and word not in _FRAMING)
     return frozenset(word.removesuffix("s")[:_STEM] for word in kept if len(word) > 1)
+
+
+def is_negated(text: str, start: int) -> bool:
+    """As the place is in "not taken in Paris", but not in "not in Lyon but in Paris"."""
+    found = _NEGATION.search(text, max(0, start - 60), start)
+    return found is not None and " but " not in found[0]
 
 
 def _statements(use: Use) -> Iterator[Statement]:

@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from eventa_search.archive.date_spellings import as_iso
 from eventa_search.dates import is_before, time_span
 from eventa_search.errors import InputError
-from eventa_search.search.checking.testimony import Statement, Testimony, stems_of
+from eventa_search.search.checking.testimony import Statement, Testimony, is_negated, stems_of
 from eventa_search.search.checking.verdicts import Finding
 from eventa_search.text.entities import MONTHS
 
@@ -33,7 +33,13 @@ _BEFORE_A_YEAR = re.compile(
     r"|winter) |[,.] |\(|^)$",
     re.IGNORECASE,
 )
-_COUNTED = re.compile(r" (?:people|[a-z]{3,}s)\b")
+_COUNTED = re.compile(r" (?:people|dead|missing|homeless|[a-z]{2,}men|[a-z]{3,}(?:s|ed))\b")
+_SPAN_OF_TIME = re.compile(r" (?:years|months|weeks|days|hours)\b", re.IGNORECASE)
+# "The evacuation of 2000" and "the disaster of 1957" do not say when the photo was taken.
+_OF_SOMETHING = re.compile(
+    r"(?<!spring)(?<!summer)(?<!autumn)(?<!fall)(?<!winter)(?<!end)(?<!start) of $", re.IGNORECASE
+)
+_COMPARED = re.compile(r"\b(?:than|recall\w*|echo\w*|reminiscent|compared)\b(?! \d)[^,.;:]{,25}$")
 # Two places' calendars differ by up to a day, and a story follows its event by a few.
 _ZONES, _NEWS_DAYS = timedelta(days=1), timedelta(days=3)
 _LEAST_SHARED = 0.5
@@ -120,14 +126,18 @@ def _records(testimony: Testimony) -> Iterator[Statement]:
 
 def _dates_in(text: str) -> Iterator[_Date]:
     for match in _DATE.finditer(text):
-        before = text[max(0, match.start() - 30) : match.start()]
+        before = text[max(0, match.start() - 40) : match.start()]
         is_bare = match[0].isdigit()
-        is_counted = _COUNTED.match(text, match.end()) and not before.lower().endswith(
-            ("in ", "the ")
+        is_counted = _SPAN_OF_TIME.match(text, match.end()) or (
+            _COUNTED.match(text, match.end()) and not before.lower().endswith(("in ", "the "))
         )
         if is_bare and is_counted:
             continue
-        is_dating = not _ELSEWHEN.search(before) and (not is_bare or _BEFORE_A_YEAR.search(before))
+        is_a_year = _BEFORE_A_YEAR.search(before) and not _OF_SOMETHING.search(before)
+        is_elsewhen = _ELSEWHEN.search(before) or _COMPARED.search(before)
+        is_dating = not (is_elsewhen or is_negated(text, match.start())) and (
+            is_a_year or not is_bare
+        )
         for iso in [match[0]] if is_bare else _readings(match[0]):
             yield _Date(match[0], iso, bool(is_dating))
 

@@ -1,7 +1,5 @@
 """A field's values for many rows, as numbers that stand for them."""
 
-import math
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,10 +8,6 @@ import numpy as np
 
 from eventa_search.arrays import Ints, Mask, mask_of, ranges
 from eventa_search.text.folding import value_key
-
-_BETWEEN_ITEMS = re.compile(r"[,;|\n]")
-# A cell of one of these fields is a list, even if it came as one string.
-_LISTS = frozenset({"keywords", "tags", "categories", "people", "organisations"})
 
 
 class Values:
@@ -90,13 +84,3 @@ def flattened(metadata: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
             yield from ((f"{name}.{part}", inner) for part, inner in value.items())
         else:
             yield name, value
-
-
-def labels_of(cell: Any, field: str) -> list[str]:
-    if isinstance(cell, list | tuple):
-        return [label for item in cell for label in labels_of(item, "")]
-    if isinstance(cell, float):
-        cell = None if math.isnan(cell) else int(cell) if cell.is_integer() else cell
-    text = "" if cell is None else str(cell).lower() if isinstance(cell, bool) else str(cell)
-    parts = _BETWEEN_ITEMS.split(text) if field in _LISTS else [text]
-    return [part.strip() for part in parts if part.strip()]

@@ -53,8 +53,10 @@ def distinct_copies(trace: Trace) -> list[Candidate]:
 def unmark_neighbours(trace: Trace) -> None:
     """A cropped picture's original reaches under the next picture, which is no change to it."""
     copies = distinct_copies(trace)
+    pictures = [copy.region for copy in copies]
+    pictures += [part.query.region for part in trace.parts if part.role == "panel"]
     for copy in copies:
-        beside = [c.region for c in copies if not mostly_overlap(c.region, copy.region)]
+        beside = [box for box in pictures if not mostly_overlap(box, copy.region)]
         if copy.proof and beside:
             marks = zip(copy.proof.altered, copy.cutouts, strict=True)
             kept = [m for m in marks if not any(mostly_overlap(m[0], box) for box in beside)]

@@ -50,6 +50,15 @@ def model():
         ("Runners at the 2016 Olympics", ["contradicted"]),
         ("A flood on 03/04/2024", ["contradicted"]),
         ("A flood on 12/01/2015", ["unknown"]),
+        ("A flood hits, 2020 dead", []),
+        ("A flood hits, 2020 evacuated", []),
+        ("A flood forces the evacuation of 2020", []),
+        ("The worst flood in 2020 years", []),
+        ("A flood, worse than those in 2019", []),
+        ("More than 90 die in 2019", ["contradicted"]),
+        ("A flood in the winter of 2019", ["contradicted"]),
+        ("This photo is not from 2025.", []),
+        ("It wasn’t taken in 2015 but in 2025.", ["contradicted"]),
     ],
 )
 def test_a_date_is_contradicted_if_the_photo_was_published_before_it(claim, verdicts):
@@ -87,6 +96,19 @@ def test_only_a_date_of_the_photo_settles_the_claims(claim, known, verdict):
 )
 def test_namesakes_and_regions(claimed, given, verdict):
     assert on("where", f"A march in {claimed}", use(caption=f"A march in {given}")) == [verdict]
+
+
+def test_a_bare_name_in_the_headline_does_not_outweigh_the_captions_country():
+    known = use(title="Floods hit Valencia", caption="A street in Valencia, Spain")
+    assert on("where", "Floods in Valencia, Venezuela", known) != ["consistent"]
+    assert on("where", "Floods in Valencia, Spain", known) == ["consistent"]
+
+
+def test_a_denied_place_is_not_taken_as_given():
+    assert on("where", "This photo was not taken in Paris.", use(caption=CAPTION)) == []
+    known = use(caption="This flood was not in Paris but in Leeds, England.")
+    assert on("where", "A flood in Paris", known) != ["consistent"]
+    assert on("where", "A flood in Leeds", known) == ["consistent"]
 
 
 def test_a_name_is_not_pieced_together_from_two_others():

@@ -187,3 +187,18 @@ def test_an_exports_status_column_takes_down_and_is_remembered(cli, tmp_path):
     with Searcher(index) as searcher:
         assert {hit.article_id for hit in searcher.search_articles()} == {"REF-1", "ok"}
         assert not {"secret", "try", "cup"} & set(image_ids(searcher.search_images()))
+
+
+def test_a_takedown_rule_is_not_lost_to_a_list_or_a_renamed_column(cli, tmp_path, caplog):
+    index, export = tmp_path / "index", tmp_path / "export.jsonl"
+    export.write_text('{"id": "a", "title": "A", "status": ["Killed"]}\n{"id": "b", "title": "B"}')
+    build = ("index", "build", index, export, "--recipe", "bm25", "--takedown")
+    assert "one rule for each" in cli(*build, "status=killed,spiked").stderr
+    assert cli(*build, "status=killed").exit_code == 0
+    export.write_text('{"id": "c", "title": "C", "Post Status": "killed"}')
+    assert "takedowns are in 'status'" in cli("index", "add", index, export).stderr
+    assert cli("index", "add", index, export, "--takedown", "Post Status=killed").exit_code == 0
+    export.write_text('{"id": "d", "title": "D"}')
+    assert "takes nothing down" in cli("index", "add", index, export).stderr + caplog.text
+    with Searcher(index) as searcher:
+        assert {hit.article_id for hit in searcher.search_articles()} == {"b", "d"}

@@ -1,6 +1,7 @@
 """Queries that hold more than one of the archive's photos."""
 
 import pytest
+from PIL import Image, ImageOps
 
 from eventa_search import Searcher
 from tests.support.samples import tracing
@@ -45,3 +46,11 @@ def test_two_pictures_from_one_article_are_two_hits(searcher):
         ("crew", "astronaut"),
         ("crew", "rocket"),
     ]
+
+
+def test_a_strange_neighbour_is_no_change_to_a_cropped_picture(searcher):
+    page = Image.new("RGB", (612, 300), "white")
+    for left, name in ((0, "coffee"), (312, "camera")):
+        page.paste(ImageOps.fit(tracing.photo(name), (300, 300)), (left, 0))
+    hits = searcher.search_by_image(page)
+    assert (ids(hits.copies), hits.differs) == (["cafe"], False)
