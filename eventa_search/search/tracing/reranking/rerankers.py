@@ -12,6 +12,7 @@ from eventa_search.matching.geometry import transform
 from eventa_search.matching.keypoints import Keypoints, align_keypoints, find_keypoints
 from eventa_search.matching.patches import align_patches, patch_score
 from eventa_search.models.pool import ModelPool
+from eventa_search.parallel import side_by_side
 from eventa_search.recipes.own_steps import identity
 from eventa_search.recipes.source import KeypointSettings, SourceSettings
 from eventa_search.recipes.stages import VisionStage
@@ -61,7 +62,10 @@ class KeypointReranker:
         self._found: dict[tuple[View, bool], Keypoints] = {}
 
     def compare(self, pose: Pose, original: View) -> Finding:
-        theirs, most, guesses = find_keypoints(original, self._detector), 0, list[Floats]()
+        jobs = [partial(find_keypoints, original, self._detector)]
+        if (pose.picture, False) not in self._found:
+            jobs.insert(0, partial(self._of, pose.picture, False))
+        theirs, most, guesses = side_by_side(*jobs)[-1], 0, list[Floats]()
         for mirrored in (False, True):
             alignment = align_keypoints(self._of(pose.picture, mirrored), theirs, self._settings)
             if alignment and len(alignment.points) > most:
@@ -84,14 +88,15 @@ class PatchReranker:
         self._found: dict[View, Floats] = {}
 
     def compare(self, pose: Pose, original: View) -> Finding:
-        if pose.shown not in self._found:
-            self._found[pose.shown] = self._patches(pose.shown)
-        similarity = self._found[pose.shown] @ self._patches(original).T
+        # One call encodes the two side by side.
+        views = [original] if pose.shown in self._found else [original, pose.shown]
+        prepared = [self._encoder.prepare(view.image()) for view in views]
+        theirs, *ours = map(unit_length, self._encoder.encode_patches(prepared))
+        if ours:
+            self._found[pose.shown] = ours[0]
+        similarity = self._found[pose.shown] @ theirs.T
         alignment = align_patches(similarity, pose.shown, original)
         return Finding(patch_score(similarity), [alignment.matrix] if alignment else [])
-
-    def _patches(self, view: View) -> Floats:
-        return unit_length(self._encoder.encode_patches([self._encoder.prepare(view.image())])[0])
 
 
 def _layout(view: View) -> Floats:
