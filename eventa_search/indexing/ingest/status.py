@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from eventa_search.archive.labels import labels_of
 from eventa_search.errors import InputError
 from eventa_search.text.folding import field_key, value_key
-from eventa_search.text.labels import labels_of
 from eventa_search.values import Article
 
 Rules = Mapping[str, Sequence[str]]

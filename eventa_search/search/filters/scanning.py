@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
+from eventa_search.archive.labels import labels_of
 from eventa_search.arrays import Ints
 from eventa_search.index.catalogue.records import GivenDetails, description_from_json
 from eventa_search.index.catalogue.tables import Tables
 from eventa_search.search.filters.columns import Column, Values, flattened
 from eventa_search.text.folding import field_key
-from eventa_search.text.labels import labels_of
 from eventa_search.text.rights import restrictions_in
 from eventa_search.values import Description
 
