@@ -114,7 +114,10 @@ def test_only_an_uncertain_query_is_reranked_by_descriptions(folder, described):
     words = np.random.RandomState(0).normal(size=(len(tiny_text.WORDS) + 2, 32))
     river, both = words[1], words[1] + words[3]
     cosine = river @ both / np.linalg.norm(river) / np.linalg.norm(both)
-    assert (hits[0].image_id, again) == ("blue", hits)
+    assert hits[0].image_id == "blue"
+    assert [hit.image_id for hit in again] == [hit.image_id for hit in hits]
+    # On some processors, a query's place in a batch changes the last bit of a cosine.
+    assert [hit.score for hit in again] == pytest.approx([hit.score for hit in hits], abs=1e-4)
     assert hits[0].signals["descriptions"].score == pytest.approx(cosine, abs=1e-4)
     assert hits[0].score == pytest.approx(sure["blue"].score + 10 * cosine, abs=1e-3)
     assert len(described) == 1 + len(COLOURS)
