@@ -47,8 +47,8 @@ class Experiment:
         baseline = self._baseline([*(s.name for s in systems), *map(self._name_of, self.runs)])
         outside = {self._name_of(path): scorer.read(path) for path in self.runs}
         files = [self.out / "runs" / name for name in _file_names(systems)]
-        outputs = [self.out / name for name in ("table.csv", "per_query.csv")]
-        for file in (*files, *outputs):
+        figures, per_query = self.out / "table.csv", self.out / "per_query.csv"
+        for file in (*files, figures, per_query):
             check_output(file, self.truth, self.queries or self.truth, *self.runs)
         searched = bench.search(systems, queries, self.out / "answers.partial")
         runs: dict[str, Run] = {}
@@ -58,9 +58,9 @@ class Experiment:
             write_run(file, each.run)
             write_record(file, {"system": system.name, **source, **each.record})
         results = measured(runs | outside, qrels, metrics, baseline, bench.k)
-        tables.write_figures(self.out / "table.csv", results)
+        tables.write_figures(figures, results)
         write_atomically(self.out / "table.tex", tables.as_latex(results).encode(errors="replace"))
-        tables.write_per_query(self.out / "per_query.csv", results)
+        tables.write_per_query(per_query, results)
         write_atomically(self.out / "plot.png", as_png(results))
         return results
 

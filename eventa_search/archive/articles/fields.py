@@ -115,7 +115,8 @@ class Fields:
     def miss_statuses(self, path: Path, columns: Iterable[str], *, has_new_articles: bool) -> None:
         """For a file with none of the columns that the index's takedown rules read."""
         for column in columns:
-            for key in (key for key in self._keys if match_key(column) in match_key(key)):
+            key = next((key for key in self._keys if match_key(column) in match_key(key)), None)
+            if key is not None:
                 raise InputError(
                     f"{path} has {key!r}, but the index's takedowns are in {column!r}. Give the "
                     f"rule again for the new name, as in --takedown '{key}=killed'."

@@ -62,10 +62,12 @@ class KeypointReranker:
         self._found: dict[tuple[View, bool], Keypoints] = {}
 
     def compare(self, pose: Pose, original: View) -> Finding:
-        jobs = [partial(find_keypoints, original, self._detector)]
-        if (pose.picture, False) not in self._found:
-            jobs.insert(0, partial(self._of, pose.picture, False))
-        theirs, most, guesses = side_by_side(*jobs)[-1], 0, list[Floats]()
+        # The query's keypoints are found meanwhile, and `_of` keeps them for the loop.
+        _, theirs = side_by_side(
+            partial(self._of, pose.picture, False),
+            partial(find_keypoints, original, self._detector),
+        )
+        most, guesses = 0, list[Floats]()
         for mirrored in (False, True):
             alignment = align_keypoints(self._of(pose.picture, mirrored), theirs, self._settings)
             if alignment and len(alignment.points) > most:
